@@ -1,0 +1,18 @@
+// The events that users make.
+#pragma once
+
+#include "object.h"
+
+typedef struct share share_t;
+
+typedef struct {
+  object_t object;
+  CUevent handle;
+  // Set if another process made the event.
+  share_t *import;
+} event_t;
+
+extern const object_class_t event_class;
+
+// Enters the event's context.
+event_t *arg_event(call_t *call, int index);

@@ -1,0 +1,20 @@
+// Headless EGL contexts of our own. Each stays on the JavaScript thread that made it.
+#pragma once
+
+#include "api/opengl.h"
+#include "object.h"
+
+typedef struct {
+  object_t object;
+  gl_binding_t binding;
+  // What was current before glEnter.
+  gl_binding_t outer;
+} gl_context_t;
+
+extern const object_class_t gl_context_class;
+
+// The context of ours with this handle, if there is one.
+gl_context_t *gl_context_find(const void *handle);
+bool gl_context_bind(call_t *call, const gl_context_t *context);
+// Whether CUDA can share objects between this device and the current GL context.
+bool gl_runs_on_device(int ordinal);

@@ -1,0 +1,48 @@
+// Everything that the addon asks of the operating system.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef pthread_mutex_t os_mutex_t;
+typedef pthread_cond_t os_cond_t;
+// Readers go first, so a reader may wait for another thread that has yet to start reading.
+typedef pthread_rwlock_t os_rwlock_t;
+
+#define OS_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define OS_COND_INIT PTHREAD_COND_INITIALIZER
+#define OS_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
+
+#define os_lock pthread_mutex_lock
+#define os_unlock pthread_mutex_unlock
+#define os_wait pthread_cond_wait
+#define os_wake_one pthread_cond_signal
+#define os_wake_all pthread_cond_broadcast
+#define os_read_lock pthread_rwlock_rdlock
+#define os_write_lock pthread_rwlock_wrlock
+#define os_rw_unlock pthread_rwlock_unlock
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define GIB ((size_t)1 << 30)
+
+int64_t os_now_us(void);
+void os_wait_us(os_cond_t *cond, os_mutex_t *mutex, int64_t microseconds);
+bool os_write_lock_within_us(os_rwlock_t *lock, int64_t microseconds);
+
+// Starts a detached thread that takes no signals.
+bool os_start_thread(const char *name, void *(*run)(void *), void *data);
+// How many threads can run at once, given the affinity mask and the cgroup's quota.
+int os_usable_cpus(void);
+
+void *os_map_zeroed(size_t bytes);
+void os_unmap(void *address, size_t bytes);
+void os_prefer_huge_pages(void *address, size_t bytes);
+
+void *os_open_library(const char *path);
+// Returns the library only if the process has already loaded it.
+void *os_find_library(const char *name);
+const char *os_library_error(void);
+void *os_symbol(void *library, const char *name);

@@ -1,0 +1,58 @@
+#include "process.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "context.h"
+#include "poller.h"
+#include "reaper.h"
+
+#define EXIT_PATIENCE_US 200000
+
+os_mutex_t core_mutex = OS_MUTEX_INIT;
+
+static os_rwlock_t gate = OS_RWLOCK_INIT;
+static atomic_bool exiting;
+
+void gate_enter(void) {
+  os_read_lock(&gate);
+}
+
+void gate_leave(void) {
+  os_rw_unlock(&gate);
+}
+
+void gate_close(void) {
+  os_rw_unlock(&gate);
+  os_write_lock(&gate);
+}
+
+void gate_enter_from_background(void) {
+  static os_cond_t never = OS_COND_INIT;
+  gate_enter();
+  if (!exiting) return;
+  gate_leave();
+  core_lock();
+  for (;;) os_wait(&never, &core_mutex);
+}
+
+// The driver tears itself down at exit, so our threads have to be out of it by then. One that is
+// stuck behind a long kernel is not worth holding the exit for.
+static void park_background_threads(void) {
+  exiting = true;
+  if (os_write_lock_within_us(&gate, EXIT_PATIENCE_US)) os_rw_unlock(&gate);
+}
+
+bool process_start(call_t *call) {
+  static bool reaper_started;
+  static bool poller_started;
+  if (!context_find_devices(call)) return false;
+
+  reaper_started = reaper_started || os_start_thread("cudajs-reaper", reaper_run, NULL);
+  poller_started = poller_started || os_start_thread("cudajs-poller", poller_run, NULL);
+  if (!reaper_started || !poller_started || atexit(park_background_threads) != 0) {
+    return fail_cuda(call, "pthread_create", CUDA_ERROR_OPERATING_SYSTEM,
+                     "a thread could not be started");
+  }
+  return true;
+}

@@ -1,0 +1,30 @@
+// The queued work that may still touch a piece of memory: the latest ticket on each stream.
+#pragma once
+
+#include "stream.h"
+
+typedef struct {
+  stream_t *stream;
+  ticket_t ticket;
+} use_t;
+
+// Zeroed, it is empty. Guarded by the core lock.
+typedef struct {
+  use_t first;
+  use_t *more;
+  unsigned more_count;
+} usage_t;
+
+// Call after queuing the work, even if queuing failed half-way.
+void usage_add(usage_t *usage, stream_t *stream, ticket_t ticket);
+// Visits each stream that has pending work, pinned.
+bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data);
+// Blocks until the work is done.
+bool usage_synchronize(call_t *call, usage_t *usage);
+// Makes a stream wait for the work.
+bool usage_precede(call_t *call, usage_t *usage, stream_t *follower);
+
+// Answers from what is already known, without asking the driver. Needs the core lock.
+bool usage_is_known_over(usage_t *usage);
+bool usage_is_over(usage_t *usage);
+void usage_free(usage_t *usage);
