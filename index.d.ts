@@ -1,0 +1,666 @@
+/** Whether a driver and a device can be used. It never throws. */
+export function isAvailable(): boolean;
+/** Whether the CPU emulator stands in for the driver. */
+export function isEmulated(): boolean;
+/** The visible devices. The driver is loaded when this is first read. */
+export const devices: ArrayLike<CUDADevice> & Iterable<CUDADevice>;
+/** Has new arrays take their memory from `allocator`, or from the built-in one again for `null`. */
+export function setDefaultAllocator(allocator: Allocator | null): void;
+/** Resolves `begin` and `end` as `TypedArray#slice` does. */
+export function clampRange(
+  length: number,
+  begin?: number,
+  end?: number,
+): [begin: number, end: number];
+/** Runs `fn`, then disposes what it made and did not return. */
+export function scope<T>(fn: () => T): T;
+/** The bytes that the process holds, on one device or on all. */
+export function memoryStats(options?: DeviceOptions): MemoryStats;
+/** Collects garbage, empties the caches, and blocks until the driver has the memory back. */
+export function trimMemory(): void;
+
+/** A device, or its ordinal. */
+export type DeviceLike = CUDADevice | number;
+/** Returns at least `byteLength` bytes on the device, which is current during the call. */
+export type Allocator = (byteLength: number, options: { device: number }) => ForeignMemory;
+
+/** Options of whatever is made on a device. */
+export interface DeviceOptions {
+  /** Defaults to the current device. */
+  device?: DeviceLike;
+}
+
+/** Options of whatever allocates device memory. */
+export interface AllocationOptions extends DeviceOptions {
+  /** Gives it whole 2 MiB blocks, so that a process which imports it can reach nothing else. */
+  isolated?: boolean;
+}
+
+/** Options of `finished()`. */
+export interface WaitOptions {
+  /** Rejects the promise with the signal's reason. The GPU's work goes on. */
+  signal?: AbortSignal;
+}
+
+/** Options of the promised copies. */
+export interface AsyncOptions extends WaitOptions {
+  /** The copy also follows what is queued on this stream now. */
+  stream?: CUDAStream;
+}
+
+/** GPU memory that another library owns. */
+export interface ForeignMemory {
+  /** The device address. */
+  readonly ptr: number;
+  /** The size in bytes. */
+  readonly byteLength: number;
+}
+
+/** What `memoryStats()` returns. */
+export interface MemoryStats {
+  /** Device memory in use, rounded up to size classes. */
+  deviceBytes: number;
+  /** Device memory kept for reuse. */
+  cachedBytes: number;
+  /** In `PinnedMemory`. */
+  pinnedBytes: number;
+  /** In `ManagedMemory`. */
+  managedBytes: number;
+  /** In `RegisteredMemory`. */
+  registeredBytes: number;
+  /** Opened from other processes. */
+  importedBytes: number;
+  /** In buffers that have an open `IpcHandle`. */
+  exportedBytes: number;
+  /** Pinned memory through which ordinary host arrays are copied. */
+  stagingBytes: number;
+}
+
+/** What the driver knows of a buffer's address. */
+export interface PointerAttributes {
+  /** Where the bytes lie. */
+  type: 'device' | 'host' | 'managed';
+  /** The ordinal of the device that it was allocated for. */
+  device: number;
+  /** The address for the GPU. */
+  devicePointer: number;
+  /** The address for the CPU, or 0. */
+  hostPointer: number;
+  /** Unique to the allocation within the process. */
+  bufferId: number;
+  /** The first address of the allocation. */
+  allocationStart: number;
+  /** The allocation's size in bytes. */
+  allocationSize: number;
+}
+
+/** The base of everything that owns something. */
+declare abstract class Resource {
+  /** Whether it has ended, by `dispose()`, by a device reset, or with what it views. */
+  readonly disposed: boolean;
+  /** Ends it. Work that is already queued still completes. A second call does nothing. */
+  dispose(): void;
+  /** The same as `dispose()`, for `using`. */
+  [Symbol.dispose](): void;
+}
+export type { Resource };
+
+/** A failure that CUDA reported. */
+export class CUDAError extends Error {
+  /** Makes one from its parts. */
+  constructor(message: string, details: Pick<CUDAError, 'code' | 'status' | 'call' | 'fatal'>);
+  /** The status's name, such as `'CUDA_ERROR_OUT_OF_MEMORY'`. */
+  readonly code: string;
+  /** The status's number. */
+  readonly status: number;
+  /** The function that failed. */
+  readonly call: string;
+  /** Whether the context is lost, so that only a new process helps. */
+  readonly fatal: boolean;
+}
+
+/** Bits for `CUDADevice#setFlags`. At most one may be a schedule flag. */
+export const DeviceFlags: {
+  readonly scheduleAuto: 0;
+  readonly scheduleSpin: 1;
+  readonly scheduleYield: 2;
+  readonly scheduleBlockingSync: 4;
+  readonly mapHost: 8;
+  readonly lmemResizeToMax: 16;
+};
+
+/** The fields of `cudaDeviceProp`, of CUDA 12 and 13. One that is newer than the driver is 0. */
+export type DeviceProperties = Record<'name' | 'uuid', string> &
+  Record<
+    | 'luid'
+    | 'maxGridSize'
+    | 'maxSurface1DLayered'
+    | 'maxSurface2D'
+    | 'maxSurface2DLayered'
+    | 'maxSurface3D'
+    | 'maxSurfaceCubemapLayered'
+    | 'maxTexture1DLayered'
+    | 'maxTexture2D'
+    | 'maxTexture2DGather'
+    | 'maxTexture2DLayered'
+    | 'maxTexture2DLinear'
+    | 'maxTexture2DMipmap'
+    | 'maxTexture3D'
+    | 'maxTexture3DAlt'
+    | 'maxTextureCubemapLayered'
+    | 'maxThreadsDim',
+    number[]
+  > &
+  Record<
+    | 'totalGlobalMem'
+    | 'luidDeviceNodeMask'
+    | 'accessPolicyMaxWindowSize'
+    | 'asyncEngineCount'
+    | 'canMapHostMemory'
+    | 'canUseHostPointerForRegisteredMem'
+    | 'clockRate'
+    | 'clusterLaunch'
+    | 'computeMode'
+    | 'computePreemptionSupported'
+    | 'concurrentKernels'
+    | 'concurrentManagedAccess'
+    | 'cooperativeLaunch'
+    | 'cooperativeMultiDeviceLaunch'
+    | 'deferredMappingCudaArraySupported'
+    | 'deviceNumaConfig'
+    | 'deviceNumaId'
+    | 'deviceOverlap'
+    | 'directManagedMemAccessFromHost'
+    | 'ECCEnabled'
+    | 'globalL1CacheSupported'
+    | 'gpuDirectRDMAFlushWritesOptions'
+    | 'gpuDirectRDMASupported'
+    | 'gpuDirectRDMAWritesOrdering'
+    | 'gpuPciDeviceID'
+    | 'gpuPciSubsystemID'
+    | 'hostNativeAtomicSupported'
+    | 'hostNumaId'
+    | 'hostNumaMultinodeIpcSupported'
+    | 'hostRegisterReadOnlySupported'
+    | 'hostRegisterSupported'
+    | 'integrated'
+    | 'ipcEventSupported'
+    | 'isMultiGpuBoard'
+    | 'kernelExecTimeoutEnabled'
+    | 'l2CacheSize'
+    | 'localL1CacheSupported'
+    | 'major'
+    | 'managedMemory'
+    | 'maxBlocksPerMultiProcessor'
+    | 'maxSurface1D'
+    | 'maxSurfaceCubemap'
+    | 'maxTexture1D'
+    | 'maxTexture1DLinear'
+    | 'maxTexture1DMipmap'
+    | 'maxTextureCubemap'
+    | 'maxThreadsPerBlock'
+    | 'maxThreadsPerMultiProcessor'
+    | 'memoryBusWidth'
+    | 'memoryClockRate'
+    | 'memoryPoolsSupported'
+    | 'memoryPoolSupportedHandleTypes'
+    | 'memPitch'
+    | 'minor'
+    | 'mpsEnabled'
+    | 'multiGpuBoardGroupID'
+    | 'multiProcessorCount'
+    | 'pageableMemoryAccess'
+    | 'pageableMemoryAccessUsesHostPageTables'
+    | 'pciBusID'
+    | 'pciDeviceID'
+    | 'pciDomainID'
+    | 'persistingL2CacheMaxSize'
+    | 'regsPerBlock'
+    | 'regsPerMultiprocessor'
+    | 'reservedSharedMemPerBlock'
+    | 'sharedMemPerBlock'
+    | 'sharedMemPerBlockOptin'
+    | 'sharedMemPerMultiprocessor'
+    | 'singleToDoublePrecisionPerfRatio'
+    | 'sparseCudaArraySupported'
+    | 'streamPrioritiesSupported'
+    | 'surfaceAlignment'
+    | 'tccDriver'
+    | 'textureAlignment'
+    | 'texturePitchAlignment'
+    | 'timelineSemaphoreInteropSupported'
+    | 'totalConstMem'
+    | 'unifiedAddressing'
+    | 'unifiedFunctionPointers'
+    | 'warpSize',
+    number
+  >;
+
+/** A GPU, used through its primary context. */
+export class CUDADevice {
+  /** Names a device, by default the current one, and sets its flags if they are given. */
+  constructor(id?: DeviceLike, flags?: number);
+  /** The device that this thread uses when none is named. */
+  static readonly current: CUDADevice;
+  /** The first of the devices that meet the most of these. A size or a count is a minimum. */
+  static choose(properties: Partial<DeviceProperties>): CUDADevice;
+  /** The device at a PCI address such as `'0000:3B:00.0'`. */
+  static fromPCIBusId(id: string): CUDADevice;
+  /** Its ordinal in this process. */
+  readonly id: number;
+  /** The product's name. */
+  readonly name: string;
+  /** Its UUID, as nvidia-smi prints it. */
+  readonly uuid: string;
+  /** Its PCI address. */
+  readonly pciBusName: string;
+  /** Every field of `cudaDeviceProp`. */
+  getProperties(): DeviceProperties;
+  /** Its `DeviceFlags`, less `mapHost`, which always applies. */
+  getFlags(): number;
+  /** Sets its `DeviceFlags`. */
+  setFlags(flags: number): this;
+  /** Free and total bytes, over all processes. */
+  memoryInfo(): { free: number; total: number };
+  /** Makes it this thread's current device. */
+  activate(): this;
+  /** Runs `fn` with this device current. */
+  callInContext<T>(fn: () => T): T;
+  /** Blocks until all of the process's work on it is done. */
+  synchronize(): this;
+  /** Settles when the work now queued on every cudajs stream of this device is done. */
+  finished(options?: WaitOptions): Promise<void>;
+  /** Destroys everything that the process has on it, other libraries' memory included. */
+  reset(): this;
+  /** Whether it can address the peer's memory. */
+  canAccessPeerDevice(peer: DeviceLike): boolean;
+  /** Lets it address the peer's memory. */
+  enablePeerAccess(peer: DeviceLike): this;
+  /** Undoes `enablePeerAccess`. */
+  disablePeerAccess(peer: DeviceLike): this;
+}
+
+/** Bytes that the GPU can reach, as `ArrayBuffer` is to the CPU. */
+export class CUDABuffer extends Resource {
+  /** Allocates zeroed device memory. The result is a `DeviceMemory`. */
+  constructor(byteLength: number, options?: AllocationOptions);
+  /** The device address. */
+  readonly ptr: number;
+  /** The size in bytes. */
+  readonly byteLength: number;
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** A copy: pinned or managed if this is, and otherwise in device memory. */
+  slice(begin?: number, end?: number): CUDABuffer;
+  /** What the driver knows of `ptr`. */
+  attributes(): PointerAttributes;
+}
+
+/** The GPU's own memory. */
+export class DeviceMemory extends CUDABuffer {}
+
+/** Page-locked host memory, which streams can copy without blocking. */
+export class PinnedMemory extends CUDABuffer {
+  /** Allocates it, zeroed. */
+  constructor(byteLength: number, options?: DeviceOptions);
+  /** The same bytes, for the CPU. Reading them does not wait for queued work. */
+  readonly arrayBuffer: ArrayBuffer;
+}
+
+/** Memory that migrates between the CPU and the GPU on demand. */
+export class ManagedMemory extends CUDABuffer {
+  /** Allocates it, zeroed. */
+  constructor(byteLength: number, options?: DeviceOptions);
+  /** The same bytes, for the CPU. The device cannot be reset until this is collected. */
+  readonly arrayBuffer: ArrayBuffer;
+}
+
+/** A `SharedArrayBuffer`, page-locked in place. */
+export class RegisteredMemory extends CUDABuffer {
+  /** Registers all of `buffer`. */
+  constructor(buffer: SharedArrayBuffer, options?: DeviceOptions);
+  /** The buffer that was registered. */
+  readonly arrayBuffer: SharedArrayBuffer;
+}
+
+/** An allocation that was exported. */
+export class IpcMemory extends CUDABuffer {
+  /** Opens the whole allocation that a handle names. */
+  constructor(handle: IpcHandleLike);
+  /** The same as `dispose()`. */
+  close(): void;
+}
+
+/** A GL buffer while it is mapped. It comes from `cudajs/gl`. */
+export class MappedGLMemory extends CUDABuffer {
+  private constructor();
+}
+
+/** The name of an element type. */
+export type DType =
+  | 'int8'
+  | 'int16'
+  | 'int32'
+  | 'int64'
+  | 'uint8'
+  | 'uint8clamped'
+  | 'uint16'
+  | 'uint32'
+  | 'uint64'
+  | 'float16'
+  | 'bfloat16'
+  | 'float32'
+  | 'float64';
+
+/** Any of the language's typed arrays. */
+export type TypedArray = ArrayBufferView & ArrayLike<number | bigint>;
+/** The other side of a copy. A buffer is seen as the array's own type. */
+export type CopyOperand<Value extends number | bigint> =
+  | CUDAArray<Value>
+  | (ArrayBufferView & ArrayLike<Value>)
+  | Value[]
+  | ForeignMemory
+  | ArrayBufferLike;
+/** The element type of an array class. */
+type ValueOf<A> = A extends CUDAArray<infer Value> ? Value : never;
+/** One of the thirteen array classes. */
+type ArrayClass<A> = abstract new (length: number) => A;
+
+/** A typed view of a `CUDABuffer`, as `TypedArray` is of an `ArrayBuffer`. */
+export abstract class CUDAArray<
+  Value extends number | bigint = number | bigint,
+  Host extends TypedArray = TypedArray,
+> extends Resource {
+  /** Allocates `length` zeros. */
+  constructor(length?: number, options?: AllocationOptions);
+  /** Copies values, converting each. */
+  constructor(values: Iterable<Value> | ArrayLike<Value>, options?: AllocationOptions);
+  /** Views GPU memory, with no copy. */
+  constructor(buffer: ForeignMemory, byteOffset?: number, length?: number);
+  /** Copies host bytes. */
+  constructor(buffer: ArrayBufferLike, options?: AllocationOptions);
+  /** Copies a range of host bytes. */
+  constructor(
+    buffer: ArrayBufferLike,
+    byteOffset?: number,
+    length?: number,
+    options?: AllocationOptions,
+  );
+  /** Copies values, converting each. */
+  static from<A>(
+    this: ArrayClass<A>,
+    values: Iterable<ValueOf<A>> | ArrayLike<ValueOf<A>>,
+    options?: AllocationOptions,
+  ): A;
+  /** Copies what `map` makes of each value. */
+  static from<A, T>(
+    this: ArrayClass<A>,
+    values: Iterable<T> | ArrayLike<T>,
+    map: (value: T, index: number) => ValueOf<A>,
+    thisArg?: unknown,
+    options?: AllocationOptions,
+  ): A;
+  /** Allocates without zeroing, so it may hold what an earlier array left. */
+  static allocUnsafe<A>(this: ArrayClass<A>, length: number, options?: AllocationOptions): A;
+  /** Opens an exported array, with no copy. On `CUDAArray` itself, the handle picks the type. */
+  static fromIpcHandle<A>(this: ArrayClass<A>, handle: IpcHandleLike): A;
+  /** The memory that it views: a `CUDABuffer`, or the foreign object that it was given. */
+  readonly buffer: CUDABuffer | ForeignMemory;
+  /** Where it starts in `buffer`. */
+  readonly byteOffset: number;
+  /** Its size in bytes. */
+  readonly byteLength: number;
+  /** The number of elements. */
+  readonly length: number;
+  /** The size of one element. */
+  readonly BYTES_PER_ELEMENT: number;
+  /** The device address of its first element. */
+  readonly address: number;
+  /** Its element type. */
+  readonly dtype: DType;
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** One element. Each access is a round trip to the GPU. */
+  [index: number]: Value;
+  /** One element, counting a negative index from the end. */
+  at(index: number): Value | undefined;
+  /** Its values, read in chunks. */
+  [Symbol.iterator](): IterableIterator<Value>;
+  /** Writes all of `source` at `offset`, or throws a `RangeError` if it does not fit. */
+  set(source: ArrayLike<Value>, offset?: number): void;
+  /** Sets a range to one value, on the device. */
+  fill(value: Value, begin?: number, end?: number): this;
+  /** A copy of a range in new memory, by default on the same device. */
+  slice(begin?: number, end?: number, options?: AllocationOptions): this;
+  /** A copy of all of it. */
+  slice(options: AllocationOptions): this;
+  /** A view of a range, with no copy. */
+  subarray(begin?: number, end?: number): this;
+  /** Moves a range within the array, on the device. */
+  copyWithin(target: number, begin: number, end?: number): this;
+  /** A copy on the host. */
+  toArray(): Host;
+  /** Copies in as much as fits. */
+  copyFrom(
+    source: CopyOperand<Value>,
+    sourceStart?: number,
+    targetStart?: number,
+    targetEnd?: number,
+  ): this;
+  /** Copies out as much as fits. */
+  copyInto(
+    target: CopyOperand<Value>,
+    targetStart?: number,
+    sourceStart?: number,
+    sourceEnd?: number,
+  ): this;
+  /** `toArray`, without blocking the event loop. */
+  toArrayAsync(options?: AsyncOptions): Promise<Host>;
+  /** `set`, without blocking the event loop. */
+  setAsync(source: ArrayLike<Value>, options?: AsyncOptions): Promise<void>;
+  /** `set` at an offset, without blocking the event loop. */
+  setAsync(source: ArrayLike<Value>, offset?: number, options?: AsyncOptions): Promise<void>;
+  /** `copyInto`, without blocking the event loop. */
+  copyIntoAsync(
+    target: CopyOperand<Value>,
+    ...rest: [...positions: number[], options: AsyncOptions] | number[]
+  ): Promise<this>;
+  /** Exports it to other processes. The memory lasts until the handle is closed. */
+  getIpcHandle(): IpcHandle;
+}
+
+/** An array of 8-bit signed integers. */
+export class Int8Buffer extends CUDAArray<number, Int8Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Int8ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 1;
+}
+
+/** An array of 16-bit signed integers. */
+export class Int16Buffer extends CUDAArray<number, Int16Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Int16ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 2;
+}
+
+/** An array of 32-bit signed integers. */
+export class Int32Buffer extends CUDAArray<number, Int32Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Int32ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 4;
+}
+
+/** An array of 64-bit signed integers. */
+export class Int64Buffer extends CUDAArray<bigint, BigInt64Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: BigInt64ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 8;
+}
+
+/** An array of 8-bit unsigned integers. */
+export class Uint8Buffer extends CUDAArray<number, Uint8Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Uint8ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 1;
+}
+
+/** An array of 8-bit unsigned integers, clamped when stored. */
+export class Uint8ClampedBuffer extends CUDAArray<number, Uint8ClampedArray> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Uint8ClampedArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 1;
+}
+
+/** An array of 16-bit unsigned integers. */
+export class Uint16Buffer extends CUDAArray<number, Uint16Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Uint16ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 2;
+}
+
+/** An array of 32-bit unsigned integers. */
+export class Uint32Buffer extends CUDAArray<number, Uint32Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Uint32ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 4;
+}
+
+/** An array of 64-bit unsigned integers. */
+export class Uint64Buffer extends CUDAArray<bigint, BigUint64Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: BigUint64ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 8;
+}
+
+/** An array of IEEE half-precision floats, read back as float32. */
+export class Float16Buffer extends CUDAArray<number, Float32Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Float32ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 2;
+}
+
+/** An array of bfloat16 floats, read back as float32. */
+export class BFloat16Buffer extends CUDAArray<number, Float32Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Float32ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 2;
+}
+
+/** An array of 32-bit floats. */
+export class Float32Buffer extends CUDAArray<number, Float32Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Float32ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 4;
+}
+
+/** An array of 64-bit floats. */
+export class Float64Buffer extends CUDAArray<number, Float64Array> {
+  /** What `toArray()` returns. */
+  static readonly TypedArray: Float64ArrayConstructor;
+  /** The size of one element. */
+  static readonly BYTES_PER_ELEMENT: 8;
+}
+
+/** An ordered queue of GPU work. Its methods only enqueue. */
+export class CUDAStream extends Resource {
+  /** Makes a non-blocking stream. A lower `priority` is more urgent; 0 is the least. */
+  constructor(options?: DeviceOptions & { priority?: number });
+  /** The `CUstream`, for other libraries. */
+  readonly handle: number;
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** Its priority, as the device clamped it. */
+  readonly priority: number;
+  /** Queues a copy of all of `source`, which has `target`'s type. */
+  copy(target: CUDAArray | ForeignMemory, source: CUDAArray | ForeignMemory): this;
+  /** Queues a fill. A buffer is filled as bytes. */
+  fill(array: CUDAArray | ForeignMemory, value: number | bigint): this;
+  /** Has the event complete when the stream gets here. */
+  record(event: CUDAEvent): this;
+  /** Holds later work back until the event's latest record completes. */
+  wait(event: CUDAEvent): this;
+  /** Declares that work just queued on `handle` touches these arrays. */
+  use(...arrays: (CUDAArray | ForeignMemory)[]): this;
+  /** Whether all of its work is done. */
+  query(): boolean;
+  /** Blocks until all of its work is done. */
+  synchronize(): this;
+  /** Settles when the work now queued is done. */
+  finished(options?: WaitOptions): Promise<void>;
+}
+
+/** A point in a stream, for ordering and timing. */
+export class CUDAEvent extends Resource {
+  /** Makes an event. `timing` and `interprocess` are off by default, and exclude each other. */
+  constructor(options?: DeviceOptions & { timing?: boolean; interprocess?: boolean });
+  /** Opens an exported event. */
+  static fromIpcHandle(handle: IpcHandleLike): CUDAEvent;
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** Whether its latest record has completed. One never recorded has. */
+  query(): boolean;
+  /** Blocks until it completes. */
+  synchronize(): this;
+  /** Settles when it completes. */
+  finished(options?: WaitOptions): Promise<void>;
+  /** The GPU's milliseconds from `start` to this event. Both need `timing`. */
+  elapsedSince(start: CUDAEvent): number;
+  /** Exports an `interprocess` event. It lasts until the handle is closed. */
+  getIpcHandle(): IpcHandle;
+  /** The same as `dispose()`. */
+  close(): void;
+}
+
+/** An IPC handle as JSON. The last three fields are for memory only. */
+export interface IpcHandleJSON {
+  /** The format's version. */
+  version: number;
+  /** What was exported. */
+  kind: 'memory' | 'event';
+  /** The device's ordinal in the exporter. */
+  device: number;
+  /** The device's UUID, by which the importer finds it. */
+  deviceUuid: string;
+  /** The exporter's process id, for messages. */
+  pid: number;
+  /** The driver's 64 bytes. */
+  handle: number[];
+  /** Where the array starts in the allocation. */
+  byteOffset?: number;
+  /** The array's size in bytes. */
+  byteLength?: number;
+  /** The array's element type. */
+  dtype?: DType;
+}
+
+/** A handle, its JSON text, or what that parses to. */
+export type IpcHandleLike = IpcHandle | IpcHandleJSON | string;
+
+/** An export. Send it with `child.send`, `postMessage` or `JSON.stringify`. */
+export class IpcHandle extends Resource {
+  private constructor();
+  /** The buffer that was exported, or `undefined` for an event. */
+  readonly buffer: CUDABuffer | ForeignMemory | undefined;
+  /** The driver's 64 bytes. */
+  readonly handle: Uint8Array;
+  /** Its fields, as plain data. */
+  toJSON(): IpcHandleJSON;
+  /** Ends the export. Call it once the importers are done. */
+  close(): void;
+}
+/** A handle also has the fields of its JSON. */
+export interface IpcHandle extends Readonly<Omit<IpcHandleJSON, 'handle'>> {}
+
+export {};

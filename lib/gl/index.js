@@ -1,0 +1,24 @@
+'use strict';
+
+const { GLContext, createContext } = require('./context');
+const { MappedGLImage } = require('./image');
+const { Renderer } = require('./renderer');
+const {
+  GLResource,
+  mapResources,
+  registerBuffer,
+  registerImage,
+  unmapResources,
+  withMapped,
+} = require('./resource');
+
+exports.GLContext = GLContext;
+exports.GLResource = GLResource;
+exports.MappedGLImage = MappedGLImage;
+exports.Renderer = Renderer;
+exports.createContext = createContext;
+exports.mapResources = mapResources;
+exports.registerBuffer = registerBuffer;
+exports.registerImage = registerImage;
+exports.unmapResources = unmapResources;
+exports.withMapped = withMapped;

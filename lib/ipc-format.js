@@ -1,0 +1,94 @@
+'use strict';
+
+// Reads an IPC handle that came from outside. docs/ipc.md describes the format.
+
+const {
+  checkChoice,
+  checkInteger,
+  checkString,
+  isObject,
+  rangeError,
+  typeError,
+} = require('./check');
+const { DTYPES } = require('./dtype');
+
+/** @import { DType } from './dtype' */
+
+const FORMAT_VERSION = 1;
+const HANDLE_BYTES = 64;
+const MAX_JSON_LENGTH = 2 ** 16;
+
+/** @param {string} text */
+function parseJson(text) {
+  if (text.length > MAX_JSON_LENGTH) {
+    throw rangeError("handle's JSON", `at most ${MAX_JSON_LENGTH} characters long`, text.length);
+  }
+  try {
+    // Trimming also drops a byte-order mark.
+    return JSON.parse(text.trim());
+  } catch {
+    throw typeError('handle', 'an IPC handle or its JSON', text);
+  }
+}
+
+/** @param {unknown} bytes */
+function checkHandleBytes(bytes) {
+  if (!Array.isArray(bytes) && !(bytes instanceof Uint8Array)) {
+    throw typeError('handle.handle', `an array of ${HANDLE_BYTES} bytes`, bytes);
+  }
+  if (bytes.length !== HANDLE_BYTES) {
+    throw rangeError('handle.handle.length', String(HANDLE_BYTES), bytes.length);
+  }
+  return Uint8Array.from(bytes, (byte, i) => checkInteger(`handle.handle[${i}]`, byte, 0, 255));
+}
+
+/**
+ * @param {unknown} input an IpcHandle, its JSON, or what that parses to
+ * @param {'memory' | 'event'} kind
+ */
+function parseHandle(input, kind) {
+  let fields = typeof input === 'string' ? parseJson(input) : input;
+  if (isObject(fields) && typeof fields.toJSON === 'function') fields = fields.toJSON();
+  if (!isObject(fields)) throw typeError('handle', 'an IPC handle or its JSON', input);
+
+  const version = checkInteger('handle.version', fields.version, 1);
+  if (version > FORMAT_VERSION) {
+    throw new RangeError(
+      `The handle has format ${version}, and this cudajs reads up to ${FORMAT_VERSION}. ` +
+        'Upgrade cudajs in this process',
+    );
+  }
+  if (fields.kind !== kind) throw typeError('handle.kind', `'${kind}'`, fields.kind);
+  return {
+    fields,
+    bytes: checkHandleBytes(fields.handle),
+    deviceUuid: checkString('handle.deviceUuid', fields.deviceUuid),
+    exporter: Number.isInteger(fields.pid) ? `process ${fields.pid}` : 'its process',
+  };
+}
+
+/**
+ * @param {unknown} input
+ * @param {DType} [expectedType]
+ */
+function parseMemoryHandle(input, expectedType) {
+  const handle = parseHandle(input, 'memory');
+  const type = checkChoice('handle.dtype', handle.fields.dtype, DTYPES);
+  if (expectedType && type !== expectedType) {
+    const expected = `'${expectedType.name}' (CUDAArray.fromIpcHandle opens any type)`;
+    throw typeError('handle.dtype', expected, type.name);
+  }
+  const [byteOffset, byteLength] = ['byteOffset', 'byteLength'].map((field) => {
+    const bytes = checkInteger(`handle.${field}`, handle.fields[field]);
+    if (bytes % type.bytes !== 0) {
+      throw rangeError(`handle.${field}`, `a multiple of ${type.bytes}`, bytes);
+    }
+    return bytes;
+  });
+  return { ...handle, type, byteOffset, byteLength };
+}
+
+exports.FORMAT_VERSION = FORMAT_VERSION;
+exports.HANDLE_BYTES = HANDLE_BYTES;
+exports.parseHandle = parseHandle;
+exports.parseMemoryHandle = parseMemoryHandle;

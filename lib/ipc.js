@@ -1,0 +1,163 @@
+'use strict';
+
+const { addon } = require('./addon');
+const { identityOf } = require('./device-properties');
+const { explaining } = require('./error');
+const { FORMAT_VERSION, HANDLE_BYTES, parseHandle, parseMemoryHandle } = require('./ipc-format');
+const { ADOPT, Lifetime, Resource } = require('./lifetime');
+const { Storage } = require('./storage');
+
+/** @import { DType } from './dtype' */
+/** @import { View } from './view' */
+
+const REFUSALS = ['INVALID_VALUE', 'INVALID_HANDLE', 'INVALID_CONTEXT', 'MAP_FAILED'];
+const USE_DEVICE_MEMORY = 'Export a copy in device memory, such as array.slice({ isolated: true })';
+
+/** @type {Record<string, string | undefined>} */
+const WHY_NOT_EXPORTED = {
+  pinned: `PinnedMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
+  managed: `ManagedMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
+  registered: `RegisteredMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
+  mapped: `MappedGLMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
+  imported: 'IpcMemory cannot be exported again. Pass on the handle that it was opened from',
+};
+
+class IpcHandle extends Resource {
+  #state;
+
+  /**
+   * @param {unknown} token
+   * @param {{ lifetime: Lifetime, buffer?: object }} state
+   * @param {{ handle: Uint8Array }} fields
+   */
+  constructor(token, state, fields) {
+    if (token !== ADOPT) throw new TypeError('An IpcHandle comes from getIpcHandle()');
+    super(state.lifetime);
+    this.#state = state;
+    // Own properties, so that postMessage carries a handle as well as JSON does.
+    this.handle = fields.handle;
+    Object.freeze(Object.assign(this, fields));
+  }
+
+  get buffer() {
+    return this.#state.buffer;
+  }
+
+  toJSON() {
+    this.#state.lifetime.liveId('IPC handle');
+    return { ...this, handle: [...this.handle] };
+  }
+
+  close() {
+    this.dispose();
+  }
+}
+
+/**
+ * @param {'memory' | 'event'} kind
+ * @param {number} device
+ * @param {Uint8Array} handle
+ */
+function commonFields(kind, device, handle) {
+  const deviceUuid = identityOf(device).uuid;
+  return { version: FORMAT_VERSION, kind, device, deviceUuid, pid: process.pid, handle };
+}
+
+/**
+ * @param {View} view
+ * @param {object} buffer
+ */
+function exportMemory(view, buffer) {
+  const { storage } = view;
+  const memory = view.liveId();
+  const refusal = WHY_NOT_EXPORTED[storage.kind];
+  if (refusal) throw new TypeError(refusal);
+
+  const common = commonFields('memory', storage.device, new Uint8Array(HANDLE_BYTES));
+  const state = { lifetime: new Lifetime(), buffer };
+  const { id, start } = explaining(
+    ['INVALID_VALUE', 'NOT_SUPPORTED'],
+    `This memory cannot be exported: only what cuMemAlloc allocated can. ${USE_DEVICE_MEMORY}`,
+    () => addon().exportMemory(state, memory, common.handle),
+  );
+  state.lifetime.id = id;
+  const { byteOffset, byteLength, type } = view;
+  const fields = { ...common, byteOffset: start + byteOffset, byteLength, dtype: type.name };
+  return new IpcHandle(ADOPT, state, fields);
+}
+
+/**
+ * @param {number} eventId
+ * @param {number} device
+ */
+function exportEvent(eventId, device) {
+  const fields = commonFields('event', device, new Uint8Array(HANDLE_BYTES));
+  const state = { lifetime: new Lifetime() };
+  state.lifetime.id = addon().exportEvent(state, eventId, fields.handle).id;
+  return new IpcHandle(ADOPT, state, fields);
+}
+
+/**
+ * Ordinals differ between processes under CUDA_VISIBLE_DEVICES, and UUIDs do not.
+ * @param {string} uuid
+ */
+function deviceWithUuid(uuid) {
+  for (let device = 0; device < addon().deviceCount(); device++) {
+    if (identityOf(device).uuid === uuid) return device;
+  }
+  throw new RangeError(
+    `The handle is for device ${uuid.slice(0, 64)}, which this process cannot see. ` +
+      'Check CUDA_VISIBLE_DEVICES, and that both processes are on one machine',
+  );
+}
+
+/**
+ * @template T
+ * @param {string} exporter
+ * @param {() => T} open
+ */
+function opening(exporter, open) {
+  const cause = `it was closed, ${exporter} has exited, or its bytes are damaged`;
+  return explaining(REFUSALS, `The IPC handle could not be opened: ${cause}`, open);
+}
+
+/**
+ * @param {unknown} input
+ * @param {DType} [expectedType]
+ */
+function openMemory(input, expectedType) {
+  const handle = parseMemoryHandle(input, expectedType);
+  const { type, byteLength } = handle;
+  const storage = new Storage('imported', deviceWithUuid(handle.deviceUuid), 0);
+  const { id, start } = opening(handle.exporter, () =>
+    addon().openMemory(storage, storage.device, handle.bytes, handle.byteOffset, byteLength),
+  );
+  storage.lifetime.id = id;
+  storage.byteLength = addon().memoryCapacity(id);
+
+  const byteOffset = handle.byteOffset - start;
+  if (byteOffset + byteLength > storage.byteLength) {
+    storage.lifetime.end();
+    throw new RangeError(
+      `The handle names bytes ${byteOffset} to ${byteOffset + byteLength}, ` +
+        `but its allocation has ${storage.byteLength}`,
+    );
+  }
+  return { storage, type, byteOffset, byteLength };
+}
+
+/**
+ * @param {unknown} input
+ * @param {{ lifetime: Lifetime, device: number }} state receives the event
+ */
+function openEvent(input, state) {
+  const { deviceUuid, exporter, bytes } = parseHandle(input, 'event');
+  state.device = deviceWithUuid(deviceUuid);
+  state.lifetime.id = opening(exporter, () => addon().openEvent(state, state.device, bytes));
+}
+
+exports.IpcHandle = IpcHandle;
+exports.exportEvent = exportEvent;
+exports.exportMemory = exportMemory;
+exports.openEvent = openEvent;
+exports.openMemory = openMemory;
