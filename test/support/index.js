@@ -1,0 +1,71 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
+const cuda = require('cudajs');
+
+const MIB = 2 ** 20;
+const DISPOSED = { name: 'TypeError', code: 'ERR_CUDAJS_DISPOSED' };
+
+/** A test that is skipped, with the reason in its name, where `condition` is false. */
+function itIf(condition, reason) {
+  return (name, fn) => (condition ? it(name, fn) : it.skip(`${name} (needs ${reason})`, fn));
+}
+const itOnEmulator = (...args) => itIf(cuda.isEmulated(), 'the emulator')(...args);
+const itOnGpu = (...args) => itIf(!cuda.isEmulated(), 'a GPU')(...args);
+const itWithTwoDevices = (...args) => itIf(cuda.devices.length > 1, 'two devices')(...args);
+
+/** Seeded bytes in which no two nearby ranges look alike. */
+function noise(byteLength, seed = 1) {
+  const words = new Uint32Array(Math.ceil(byteLength / 4));
+  let state = seed * 2654435761 + 1;
+  for (let i = 0; i < words.length; i++) {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    words[i] = state ^= state << 5;
+  }
+  return new Uint8Array(words.buffer, 0, byteLength);
+}
+
+function assertSameBytes(actual, expected) {
+  const [a, b] = [actual, expected].map((x) => Buffer.from(x.buffer, x.byteOffset, x.byteLength));
+  assert.equal(a.length, b.length);
+  if (!a.equals(b)) assert.fail(`The bytes differ from ${a.findIndex((x, i) => x !== b[i])} on`);
+}
+
+function assertValues(array, expected) {
+  assert.deepEqual([...array.toArray()], expected);
+}
+
+/** Collects garbage, and lets finalizers run. */
+async function collect() {
+  for (let i = 0; i < 3; i++) {
+    await nextTurn();
+    globalThis.gc();
+    await sleep(2);
+  }
+}
+
+async function until(condition) {
+  const deadline = Date.now() + 10_000;
+  while (!condition()) {
+    assert.ok(Date.now() < deadline, `Timed out waiting for ${condition}`);
+    await sleep(2);
+  }
+}
+
+module.exports = {
+  DISPOSED,
+  MIB,
+  assertSameBytes,
+  assertValues,
+  collect,
+  itIf,
+  itOnEmulator,
+  itOnGpu,
+  itWithTwoDevices,
+  noise,
+  until,
+  ...require('./driver'),
+  ...require('./processes'),
+};
