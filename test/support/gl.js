@@ -99,31 +99,51 @@ function loadGl(libraryName = 'libOpenGL.so.0') {
   };
 }
 
-/** Makes a GLX context current on the X display in DISPLAY. */
+/** Makes a GLX context current, on a window of the X display in DISPLAY. */
 function createGlxContext() {
-  const x = bind('libX11.so.6', ['void *XOpenDisplay(const char *)']);
+  const x = bind('libX11.so.6', [
+    'void *XOpenDisplay(const char *)',
+    'ulong XDefaultRootWindow(void *)',
+    'ulong XCreateColormap(void *, ulong, void *, int)',
+    'ulong XCreateWindow(void *, ulong, int, int, uint, uint, uint, int, uint, void *, ulong, void *)',
+  ]);
   const glx = bind('libGL.so.1', [
-    'void *glXChooseFBConfig(void *, int, const void *, void *)',
-    'void *glXCreateNewContext(void *, void *, int, void *, int)',
-    'ulong glXCreatePbuffer(void *, void *, const void *)',
+    'void *glXChooseVisual(void *, int, const void *)',
+    'void *glXCreateContext(void *, void *, void *, int)',
     'int glXMakeContextCurrent(void *, ulong, ulong, void *)',
     'void *glXGetCurrentContext()',
   ]);
-  const [DRAWABLE_TYPE, PBUFFER_BIT, RGBA_TYPE, HEIGHT, WIDTH] = [
-    0x8010, 4, 0x8014, 0x8040, 0x8041,
-  ];
+  const [GLX_RGBA, GLX_DOUBLEBUFFER, BORDER_AND_COLORMAP, INPUT_OUTPUT] = [4, 5, 0x2008, 1];
   const display = x.XOpenDisplay(null);
   assert.ok(display, 'XOpenDisplay');
-  const configs = glx.glXChooseFBConfig(
-    display,
-    0,
-    Int32Array.of(DRAWABLE_TYPE, PBUFFER_BIT, 0),
-    new Int32Array(1),
+  const info = glx.glXChooseVisual(display, 0, Int32Array.of(GLX_RGBA, GLX_DOUBLEBUFFER, 0));
+  assert.ok(info, 'glXChooseVisual');
+  const { visual, depth } = koffi.decode(
+    info,
+    koffi.struct({ visual: 'void *', id: 'ulong', screen: 'int', depth: 'int' }),
   );
-  assert.ok(configs, 'glXChooseFBConfig');
-  const config = koffi.decode(configs, 'void *');
-  const context = glx.glXCreateNewContext(display, config, RGBA_TYPE, null, 1);
-  const surface = glx.glXCreatePbuffer(display, config, Int32Array.of(WIDTH, 4, HEIGHT, 4, 0));
+
+  const root = x.XDefaultRootWindow(display);
+  // An XSetWindowAttributes, whose thirteenth word is the colormap.
+  const attributes = new BigUint64Array(14).with(
+    12,
+    BigInt(x.XCreateColormap(display, root, visual, 0)),
+  );
+  const surface = x.XCreateWindow(
+    display,
+    root,
+    0,
+    0,
+    4,
+    4,
+    0,
+    depth,
+    INPUT_OUTPUT,
+    visual,
+    BORDER_AND_COLORMAP,
+    attributes,
+  );
+  const context = glx.glXCreateContext(display, info, null, 1);
   const makeCurrent = () =>
     assert.ok(glx.glXMakeContextCurrent(display, surface, surface, context));
   makeCurrent();
