@@ -4,7 +4,7 @@ const js = require('@eslint/js');
 const globals = require('globals');
 
 module.exports = [
-  { ignores: ['build/', 'coverage/'] },
+  { ignores: ['.*/', 'build/', 'coverage/'] },
   js.configs.recommended,
   {
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
