@@ -19,6 +19,21 @@ export function memoryStats(options?: DeviceOptions): MemoryStats;
 /** Collects garbage, empties the caches, and blocks until the driver has the memory back. */
 export function trimMemory(): void;
 
+/** Compiles CUDA C for a device with NVRTC, through the disk cache, and loads it. */
+export function compile(source: string, options?: CompileOptions & DeviceOptions): CUDAModule;
+/** `compile`, with NVRTC on another thread. */
+export function compileAsync(
+  source: string,
+  options?: CompileOptions & DeviceOptions & WaitOptions,
+): Promise<CUDAModule>;
+/** Compiles to bytes that `loadModule` runs with only the driver. Given a target, it needs no GPU. */
+export function buildModule(source: string, options?: BuildOptions): Uint8Array;
+/** Loads what `buildModule` made, or PTX, a cubin or a fatbin. PTX may be a string. */
+export function loadModule(
+  image: ArrayBufferView | ArrayBufferLike | string,
+  options?: DeviceOptions,
+): CUDAModule;
+
 /** A device, or its ordinal. */
 export type DeviceLike = CUDADevice | number;
 /** Returns at least `byteLength` bytes on the device, which is current during the call. */
@@ -593,12 +608,126 @@ export class CUDAStream extends Resource {
   wait(event: CUDAEvent): this;
   /** Declares that work just queued on `handle` touches these arrays. */
   use(...arrays: (CUDAArray | ForeignMemory)[]): this;
+  /** Records, instead of running, what `fn` queues on it or launches with no stream. */
+  capture(fn: () => void): CUDAGraph;
   /** Whether all of its work is done. */
   query(): boolean;
   /** Blocks until all of its work is done. */
   synchronize(): this;
   /** Settles when the work now queued is done. */
   finished(options?: WaitOptions): Promise<void>;
+}
+
+/** Options of compiling. */
+export interface CompileOptions {
+  /** The source's file name, for messages. Quoted includes are also sought beside it. */
+  name?: string;
+  /** Macros. `true` and `false` are 1 and 0. */
+  defines?: Record<string, string | number | bigint | boolean>;
+  /** Folders to search for includes. */
+  includePaths?: string[];
+  /** Headers' contents, by the names under which they are included. */
+  headers?: Record<string, string>;
+  /** More options for NVRTC, such as `'--use_fast_math'`. */
+  flags?: string[];
+  /** Instances of kernel templates to compile, such as `'scale<float>'`. */
+  templates?: string[];
+}
+
+/** Options of `buildModule`. */
+export interface BuildOptions extends CompileOptions {
+  /** Such as `'sm_90'`. The default is the current device's, or `sm_80` for `AMPERE_PLUS`. */
+  arch?: string;
+  /** A `HardwareCompatibilityLevel`. The default is `NONE`. */
+  compatibility?: 0 | 1 | 2;
+}
+
+/** Which GPUs a built module runs on. */
+export const HardwareCompatibilityLevel: {
+  /** One architecture, with the instructions that only it has. */
+  readonly NONE: 0;
+  /** Ampere and every newer GPU, with at most 48 KiB of shared memory, the driver's included. */
+  readonly AMPERE_PLUS: 1;
+  /** Any GPU of one compute capability, Turing or newer. */
+  readonly SAME_COMPUTE_CAPABILITY: 2;
+};
+
+/** Code that is loaded on a device. Disposing it disposes its kernels and variables. */
+export class CUDAModule extends Resource {
+  private constructor();
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** The compiler's warnings. */
+  readonly log: string;
+  /** Finds a kernel by its name in the source. `signature` states a loaded binary's parameters. */
+  kernel(name: string, options?: { signature?: string }): CUDAKernel;
+  /** A `__device__` or `__constant__` variable. */
+  global(name: string): CUDABuffer;
+}
+
+/** A count, or up to three along x, y and z. */
+export type Extent = number | readonly number[];
+
+/** How to launch a kernel. Give `threads`, or `grid` and `block`. */
+export interface LaunchConfig {
+  /** Starts at least this many threads, in blocks sized for occupancy unless `block` is given. */
+  threads?: Extent;
+  /** The number of blocks. */
+  grid?: Extent;
+  /** The threads in a block. */
+  block?: Extent;
+  /** Bytes of dynamic shared memory for each block. */
+  sharedMemory?: number;
+  /** Defaults to the capturing stream, or else to the device's default stream. */
+  stream?: CUDAStream;
+  /** Runs all blocks at once, so that the grid can synchronize. */
+  cooperative?: boolean;
+  /** The blocks in a cluster. It needs compute capability 9.0. */
+  cluster?: Extent;
+}
+
+/** An argument of a kernel. A host typed array, `DataView` or `ArrayBuffer` is a struct's bytes. */
+export type KernelArgument =
+  CUDAArray | ForeignMemory | null | number | bigint | boolean | ArrayBufferView | ArrayBufferLike;
+
+/** What a kernel needs of the GPU. */
+export interface KernelAttributes {
+  /** For each thread. */
+  registers: number;
+  /** Static shared memory for each block, in bytes. */
+  sharedMemory: number;
+  /** The most that a launch may ask for, in bytes. */
+  maxDynamicSharedMemory: number;
+  /** For each thread, in bytes. */
+  localMemory: number;
+  /** In bytes. */
+  constantMemory: number;
+  /** The largest block that it can run in. */
+  maxThreadsPerBlock: number;
+}
+
+/** A `__global__` function. */
+export class CUDAKernel extends Resource {
+  private constructor();
+  /** Its name in the source. */
+  readonly name: string;
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** Its parameters' C types, with `?` for one that is not known. */
+  readonly signature: string;
+  /** Its registers and memory. */
+  readonly attributes: KernelAttributes;
+  /** Checks the arguments against the signature, and queues a launch. */
+  launch(config: LaunchConfig, ...args: KernelArgument[]): void;
+}
+
+/** Captured work, which keeps its arrays and modules alive. */
+export class CUDAGraph extends Resource {
+  private constructor();
+  /** Its device's ordinal. */
+  readonly device: number;
+  /** Queues the work again, by default on the device's default stream. */
+  launch(stream?: CUDAStream): void;
 }
 
 /** A point in a stream, for ordering and timing. */

@@ -53,12 +53,16 @@ function connect() {
   return native;
 }
 
+/** @returns {Native} the addon alone, for compiling */
+function addonWithoutDriver() {
+  return (connected ??= connect());
+}
+
 /** @returns {Native} the addon, with its driver loaded */
 function addon() {
   if (ready) return ready;
-  connected ??= connect();
-  driverPath = connected.loadDriver(chooseDriver());
-  ready = connected;
+  driverPath = addonWithoutDriver().loadDriver(chooseDriver());
+  ready = addonWithoutDriver();
   require('./collection').sweepAfterCollections(ready);
   return ready;
 }
@@ -75,8 +79,15 @@ function isEmulated() {
   return (driverPath ?? chooseDriver()) === EMULATOR;
 }
 
+/** The library that has to stand in for NVRTC, if the driver runs only its own compiler's code. */
+function requiredCompiler() {
+  return isEmulated() ? EMULATOR : undefined;
+}
+
 exports.Order = Order;
 exports.addon = addon;
 exports.isAvailable = isAvailable;
 exports.isEmulated = isEmulated;
 exports.news = news;
+exports.addonWithoutDriver = addonWithoutDriver;
+exports.requiredCompiler = requiredCompiler;

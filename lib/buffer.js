@@ -215,6 +215,7 @@ function refuseMappedConstruction() {
 /** @type {Record<string, Function>} */
 const CLASSES = {
   device: DeviceMemory,
+  global: DeviceMemory,
   pinned: PinnedMemory,
   managed: ManagedMemory,
   imported: IpcMemory,

@@ -2,6 +2,8 @@
 
 // Argument checks. Every message has one form: "NAME must be EXPECTED, but got VALUE".
 
+const { isAnyArrayBuffer } = require('node:util').types;
+
 /** @type {Readonly<Record<string, unknown>>} */
 const NO_OPTIONS = Object.freeze({});
 
@@ -115,6 +117,26 @@ function splitOptions(args) {
   return isPlainObject(args.at(-1)) ? [args.slice(0, -1), args.at(-1)] : [args, undefined];
 }
 
+/**
+ * The bytes of a host buffer or of any view of one.
+ * @param {unknown} value
+ */
+function hostBytesOf(value) {
+  if (isAnyArrayBuffer(value)) return new Uint8Array(value);
+  return ArrayBuffer.isView(value)
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : undefined;
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function checkEntries(name, value) {
+  if (!isPlainObject(value)) throw typeError(name, 'a plain object', value);
+  return Object.entries(value);
+}
+
 /** @param {unknown} fn */
 function checkFunction(fn) {
   if (typeof fn !== 'function') throw typeError('fn', 'a function', fn);
@@ -147,3 +169,5 @@ exports.isPlainObject = isPlainObject;
 exports.rangeError = rangeError;
 exports.splitOptions = splitOptions;
 exports.typeError = typeError;
+exports.checkEntries = checkEntries;
+exports.hostBytesOf = hostBytesOf;

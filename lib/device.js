@@ -1,6 +1,7 @@
 'use strict';
 
 const { addon } = require('./addon');
+const { refuseInCapture } = require('./capturing');
 const check = require('./check');
 const { identityOf, propertiesOf } = require('./device-properties');
 const { explaining } = require('./error');
@@ -159,6 +160,7 @@ class CUDADevice {
   }
 
   synchronize() {
+    refuseInCapture('device.synchronize()');
     addon().deviceSynchronize(this.#id);
     return this;
   }
@@ -169,6 +171,7 @@ class CUDADevice {
   }
 
   reset() {
+    refuseInCapture('device.reset()');
     addon().deviceReset(this.#id);
     return this;
   }

@@ -16,6 +16,9 @@ const ADVICE = {
   CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED:
     'Dispose the RegisteredMemory that already covers these bytes, or use that one.',
   CUDA_ERROR_PEER_ACCESS_UNSUPPORTED: 'Ask canAccessPeerDevice() first.',
+  CUDA_ERROR_NO_BINARY_FOR_GPU: 'Build it for this device.',
+  CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
+    'All blocks must fit the GPU at once: use a smaller grid.',
   CUDA_ERROR_NOT_READY: 'Wait for the work first, with finished() or synchronize().',
 };
 const AFTER_A_FAULT = 'The GPU context is lost, and only a new process gets it back.';
@@ -46,12 +49,17 @@ const disposedError = (message) =>
 /** @type {(message: string) => TypeError} */
 const busyError = (message) => Object.assign(new TypeError(message), { code: 'ERR_CUDAJS_BUSY' });
 
+/** @type {(message: string) => Error} */
+const noNvrtcError = (message) =>
+  Object.assign(new Error(message), { code: 'ERR_CUDAJS_NO_NVRTC' });
+
 /** In the order of failure_kind_t in src/call.h, after FAIL_CUDA. */
 const PLAIN_ERRORS = [
   TypeError,
   RangeError,
   disposedError,
   (/** @type {string} */ message) => Object.assign(new Error(message), { code: 'ERR_CUDAJS_GL' }),
+  noNvrtcError,
 ];
 
 /**
@@ -97,3 +105,4 @@ exports.busyError = busyError;
 exports.disposedError = disposedError;
 exports.explaining = explaining;
 exports.makeError = makeError;
+exports.noNvrtcError = noNvrtcError;

@@ -4,12 +4,16 @@ const { isAvailable, isEmulated } = require('./addon');
 const { CUDAArray } = require('./array');
 const types = require('./array-types');
 const buffers = require('./buffer');
+const { HardwareCompatibilityLevel } = require('./compatibility');
 const { CUDADevice, DeviceFlags, devices } = require('./device');
 const { CUDAError } = require('./error');
 const { CUDAEvent } = require('./event');
+const { CUDAGraph } = require('./graph');
 const { IpcHandle } = require('./ipc');
+const { CUDAKernel } = require('./kernel');
 const { scope } = require('./lifetime');
 const { memoryStats, setDefaultAllocator, trimMemory } = require('./memory');
+const { CUDAModule, loadModule } = require('./module');
 const { clampRange } = require('./range');
 const { CUDAStream } = require('./stream');
 
@@ -49,3 +53,16 @@ exports.Float16Buffer = types.Float16Buffer;
 exports.BFloat16Buffer = types.BFloat16Buffer;
 exports.Float32Buffer = types.Float32Buffer;
 exports.Float64Buffer = types.Float64Buffer;
+exports.CUDAModule = CUDAModule;
+exports.CUDAKernel = CUDAKernel;
+exports.CUDAGraph = CUDAGraph;
+exports.HardwareCompatibilityLevel = HardwareCompatibilityLevel;
+exports.loadModule = loadModule;
+
+// Compiling needs more of Node than all the rest, so it is loaded when it is first called.
+/** @type {(source: unknown, options?: unknown) => unknown} */
+exports.compile = (source, options) => require('./compile').compile(source, options);
+/** @type {(source: unknown, options?: unknown) => unknown} */
+exports.compileAsync = (source, options) => require('./compile').compileAsync(source, options);
+/** @type {(source: unknown, options?: unknown) => unknown} */
+exports.buildModule = (source, options) => require('./compile').buildModule(source, options);

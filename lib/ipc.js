@@ -19,6 +19,7 @@ const WHY_NOT_EXPORTED = {
   managed: `ManagedMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
   registered: `RegisteredMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
   mapped: `MappedGLMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
+  global: `A module's variable cannot be exported. ${USE_DEVICE_MEMORY}`,
   imported: 'IpcMemory cannot be exported again. Pass on the handle that it was opened from',
 };
 

@@ -22,6 +22,11 @@ class Lifetime {
    * @type {unknown}
    */
   held = undefined;
+  /**
+   * One whose end also ends this, and which a scope therefore keeps along with it.
+   * @type {Lifetime | undefined}
+   */
+  parent = undefined;
 
   constructor() {
     currentScope?.push(this);
@@ -92,7 +97,7 @@ function lifetimesWithin(result) {
   for (const value of pending) {
     if (!isObject(value) || ArrayBuffer.isView(value)) continue;
     const own = lifetimesOf(value);
-    own.forEach((lifetime) => found.add(lifetime));
+    for (const lifetime of own) found.add(lifetime).add(lifetime.parent ?? lifetime);
     if (own.length > 0) continue;
     const isCollection = value instanceof Map || value instanceof Set;
     for (const member of isCollection ? [...value].flat() : Object.values(value)) {

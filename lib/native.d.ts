@@ -6,10 +6,15 @@ type Id = number;
 type Bytes = ArrayBufferView;
 type Opened = { id: Id; start: number };
 export type ProgramInput = { location: number; type: number; length: number };
+export type CompilerOutput = { status: number; code: string; lowered: string[] } & Record<
+  'log' | 'ptx' | 'cubin',
+  Buffer
+>;
 
 export interface Native {
   connect(makeError: Function, listener: (id: Id) => void): void;
   loadDriver(path: string): string;
+  driverVersion(): number;
   keepAlive(yes: boolean): void;
 
   release(id: Id): void;
@@ -49,6 +54,7 @@ export interface Native {
   memoryDevice(memory: Id): number;
   memoryAttributes(memory: Id): PointerAttributes;
   memoryUse(memory: Id, stream: Id): void;
+  memorySynchronize(memory: Id): void;
   memoryStats(device?: number): MemoryStats;
 
   copy(
@@ -99,6 +105,34 @@ export interface Native {
   waitForTransfer(transfer: Id): Id;
   waitPoll(wait: Id): boolean;
   waitInBackground(wait: Id): void;
+
+  compilerDescribe(path: string, builtins: string): { version: number; architectures: number[] };
+  compilerPrepare(
+    path: string,
+    builtins: string,
+    source: string,
+    name: string,
+    headerNames: string[],
+    headers: string[],
+    flags: string[],
+    expressions: string[],
+  ): Id;
+  compilerStart(compilation: Id): Id;
+  compilerFinish(compilation: Id): CompilerOutput;
+  demangle(symbol: string): string | undefined;
+
+  moduleLoad(owner: object, device: number, image: Bytes): Id;
+  moduleSymbols(module: Id): string[] | undefined;
+  moduleGlobal(owner: object, module: Id, symbol: string): Id | undefined;
+  kernelFind(owner: object, module: Id, symbol: string): Id | undefined;
+  kernelAttribute(kernel: Id, attribute: number): number;
+  kernelParameterSizes(kernel: Id): number[] | undefined;
+  kernelBestBlock(kernel: Id, sharedBytes: number): number;
+  launch(block: Bytes): void;
+
+  graphBegin(owner: object, device: number, priority: number): { id: Id; stream: Id };
+  graphEnd(graph: Id): void;
+  graphLaunch(graph: Id, stream?: Id): void;
 
   glCreateContext(owner: object, device: number): { id: Id; renderer: string; version: string };
   glEnter(context: Id): void;

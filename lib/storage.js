@@ -1,10 +1,11 @@
 'use strict';
 
 const { addon } = require('./addon');
+const { capturing } = require('./capturing');
 const { busyError } = require('./error');
 const { Lifetime } = require('./lifetime');
 
-/** @typedef {'device' | 'pinned' | 'managed' | 'registered' | 'imported' | 'mapped' | 'foreign'} Kind */
+/** @typedef {'device' | 'pinned' | 'managed' | 'registered' | 'imported' | 'mapped' | 'global' | 'foreign'} Kind */
 /** @typedef {{ start: number, end: number, writes: boolean }} Claim */
 
 /**
@@ -50,9 +51,20 @@ class Storage {
    */
   access(start, end, writes) {
     const id = this.liveId();
+    this.touch(start, end, writes);
+    return id;
+  }
+
+  /**
+   * The part of `access` that also applies to a graph, which may outlive the buffer's lifetime.
+   * @param {number} start
+   * @param {number} end
+   * @param {boolean} writes
+   */
+  touch(start, end, writes) {
     if (this.claims?.size && start < end) this.#checkClaims(this.claims, start, end, writes);
     if (writes) this.version++;
-    return id;
+    capturing.current?.note(this, start, end, writes);
   }
 
   /**

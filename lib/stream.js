@@ -1,6 +1,7 @@
 'use strict';
 
 const { Order, addon } = require('./addon');
+const { capturing } = require('./capturing');
 const { checkInteger, checkOptions, isObject, typeError } = require('./check');
 const { checkDevice } = require('./device');
 const { checkEvent } = require('./event');
@@ -16,18 +17,46 @@ const INT32_LIMIT = 2 ** 31;
 let stateOfStream;
 
 /**
- * Reads an optional `stream` option.
+ * @param {unknown} stream
+ * @param {number | undefined} device
+ */
+function checkState(stream, device) {
+  const state = stateOfStream(stream);
+  if (device !== undefined && device !== state.device) {
+    throw new TypeError(`stream must be on device ${device}, but is on device ${state.device}`);
+  }
+  state.lifetime.liveId('stream');
+  return state;
+}
+
+/**
+ * Reads an optional stream, for work that a graph cannot hold.
  * @param {unknown} stream
  * @param {number} [device] the device that it has to be on
  * @returns {number | undefined} the addon's id
  */
 function checkStream(stream, device) {
   if (stream === undefined) return undefined;
-  const state = stateOfStream(stream);
-  if (device !== undefined && device !== state.device) {
-    throw new TypeError(`stream must be on device ${device}, but is on device ${state.device}`);
+  if (stream === capturing.current?.stream) {
+    throw new TypeError(
+      'This stream is capturing, and a graph holds only launches, copies and fills',
+    );
   }
-  return state.lifetime.liveId('stream');
+  return checkState(stream, device).lifetime.id;
+}
+
+/**
+ * Reads an optional stream, for work that a capture takes.
+ * @param {unknown} stream
+ * @param {number} [device] the device that it has to be on
+ * @returns {number} the addon's id, or 0 for the default stream
+ */
+function checkQueue(stream, device) {
+  const capture = capturing.current;
+  const chosen = stream === undefined ? capture?.stream : stream;
+  if (chosen === undefined) return 0;
+  const { id } = checkState(chosen, device).lifetime;
+  return capture && chosen === capture.stream ? capture.recorderId : id;
 }
 
 /**
@@ -60,11 +89,11 @@ class CUDAStream extends Resource {
   }
 
   get #id() {
-    return this.#state.lifetime.liveId('stream');
+    return /** @type {number} */ (checkStream(this));
   }
 
   get handle() {
-    return addon().streamHandle(this.#id);
+    return addon().streamHandle(checkQueue(this));
   }
 
   get device() {
@@ -72,7 +101,7 @@ class CUDAStream extends Resource {
   }
 
   get priority() {
-    return addon().streamPriority(this.#id);
+    return addon().streamPriority(checkQueue(this));
   }
 
   /**
@@ -93,7 +122,7 @@ class CUDAStream extends Resource {
         `source must fit target's ${to.length} elements, but has ${from.length}`,
       );
     }
-    to.part(0, from.length).copyBytes(from, Order.QUEUED, this.#id);
+    to.part(0, from.length).copyBytes(from, Order.QUEUED, checkQueue(this));
     return this;
   }
 
@@ -103,7 +132,7 @@ class CUDAStream extends Resource {
    */
   fill(array, value) {
     const view = checkQueuedOperand('array', array);
-    view.fill(value, Order.QUEUED, checkStream(this, view.storage.device));
+    view.fill(value, Order.QUEUED, checkQueue(this, view.storage.device));
     return this;
   }
 
@@ -123,12 +152,18 @@ class CUDAStream extends Resource {
 
   /** @param {unknown[]} arrays */
   use(...arrays) {
-    const id = this.#id;
+    const id = checkQueue(this);
     const memories = arrays.map((array, i) =>
       checkQueuedOperand(`arrays[${i}]`, array).access(true),
     );
     for (const memory of memories) addon().memoryUse(memory, id);
     return this;
+  }
+
+  /** @param {() => unknown} fn */
+  capture(fn) {
+    // Required here, since graphs need this module too.
+    return require('./graph').capture(this, fn);
   }
 
   query() {
@@ -155,3 +190,4 @@ class CUDAStream extends Resource {
 
 exports.CUDAStream = CUDAStream;
 exports.checkStream = checkStream;
+exports.checkQueue = checkQueue;

@@ -92,6 +92,11 @@ class View {
     addon().transferNow(isUpload, this.byteLength, this.access(isUpload), this.byteOffset, stored);
   }
 
+  /** Blocks until all queued work on the buffer is done. */
+  synchronize() {
+    addon().memorySynchronize(this.liveId());
+  }
+
   /** An array for this view's bytes, about to be filled. */
   allocateStored() {
     const stored = new this.type.Stored(this.length);

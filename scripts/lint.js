@@ -10,10 +10,10 @@ const { ROOT } = require('./build');
 
 const fix = process.argv.includes('--fix');
 
-const cFiles = ['src', 'test'].flatMap((folder) =>
+const cFiles = ['src', 'lib', 'examples', 'test'].flatMap((folder) =>
   fs
     .readdirSync(path.join(ROOT, folder), { recursive: true, encoding: 'utf8' })
-    .filter((name) => /\.[ch]$/.test(name))
+    .filter((name) => /\.(c|h|cu)$/.test(name))
     .map((name) => path.join(folder, name)),
 );
 const compilerFlags = [

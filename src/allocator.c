@@ -38,7 +38,7 @@ static size_t whole_driver_blocks(size_t bytes) {
 static void add_to_cache(memory_t *memory) {
   context_t *context = memory->object.context;
   link_t *list = &context->cache[size_class_of(memory->capacity).index];
-  if (usage_is_known_over(&memory->usage)) {
+  if (usage_is_known_over(memory->usage)) {
     list_prepend(list, &memory->object.link);
   } else {
     list_append(list, &memory->object.link);
@@ -72,7 +72,7 @@ static memory_t *take_first(context_t *context, link_t *list, bool *known_idle) 
   if (!list_is_empty(list)) {
     memory = OBJECT_OF(list_take_first(list), memory_t);
     context->stats[STAT_CACHED] -= memory->capacity;
-    *known_idle = usage_is_known_over(&memory->usage);
+    *known_idle = usage_is_known_over(memory->usage);
   }
   core_unlock();
   return memory;
@@ -83,7 +83,7 @@ static memory_t *take_cached(context_t *context, size_class_t class) {
     bool known_idle;
     memory_t *memory = take_first(context, &context->cache[class.index], &known_idle);
     if (!memory) break;
-    if (known_idle || usage_is_over(&memory->usage)) {
+    if (known_idle || usage_is_over(memory->usage)) {
       object_init(&memory->object, &memory_class, context);
       memory_count(memory, true);
       return memory;
@@ -126,7 +126,10 @@ void allocator_empty_cache(context_t *context) {
   for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_take_all(&blocks, &context->cache[i]);
   context->stats[STAT_CACHED] = 0;
   core_unlock();
-  LIST_FOR_EACH (item, &blocks) reaper_submit(OBJECT_OF(item, object_t));
+  LIST_FOR_EACH (item, &blocks) {
+    memory_t *memory = OBJECT_OF(item, memory_t);
+    reaper_submit_stalling(&memory->object, memory->capacity);
+  }
 }
 
 // allocateDevice(owner, device, bytes, isolated)

@@ -26,6 +26,10 @@ typedef struct {
   X(wait)                \
   X(copy)                \
   X(transfer)            \
+  X(compiler)            \
+  X(module)              \
+  X(kernel)              \
+  X(graph)               \
   X(gl_context)          \
   X(gl_interop)          \
   X(gl_draw)

@@ -45,6 +45,11 @@ bool fail_napi(call_t *call) {
   return fail(call, FAIL_TYPE, "%s", info && info->error_message ? info->error_message : "Failed");
 }
 
+bool fail_no_thread(call_t *call) {
+  return fail_cuda(call, "pthread_create", CUDA_ERROR_OPERATING_SYSTEM,
+                   "no thread could be started");
+}
+
 void call_forgive(call_t *call) {
   free(call->message);
   call->message = NULL;

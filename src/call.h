@@ -18,7 +18,14 @@ typedef struct instance instance_t;
 typedef struct context context_t;
 
 // lib/error.js turns each into an error class, in this order.
-typedef enum { FAIL_CUDA, FAIL_TYPE, FAIL_RANGE, FAIL_DISPOSED, FAIL_GL } failure_kind_t;
+typedef enum {
+  FAIL_CUDA,
+  FAIL_TYPE,
+  FAIL_RANGE,
+  FAIL_DISPOSED,
+  FAIL_GL,
+  FAIL_NVRTC
+} failure_kind_t;
 
 typedef struct call {
   napi_env env;
@@ -42,6 +49,7 @@ bool fail_cuda(call_t *call, const char *function, CUresult status, const char *
     PRINTF_LIKE(4);
 bool fail_status(call_t *call, const char *function, CUresult status);
 bool fail_napi(call_t *call);
+bool fail_no_thread(call_t *call);
 void call_forgive(call_t *call);
 // Throws the call's failure, if it has one.
 void call_throw(call_t *call);
@@ -85,12 +93,18 @@ size_t arg_size(call_t *call, int index);
 void arg_string(call_t *call, int index, char *text, size_t capacity);
 // The caller frees the result.
 char *arg_text(call_t *call, int index);
+// An array of strings, with a null after the last. The caller passes the result to texts_free.
+char **arg_texts(call_t *call, int index, int *count);
+void texts_free(char **texts);
 // A typed array's bytes. They stay put only until JavaScript next runs.
 bytes_t arg_bytes(call_t *call, int index);
 
 napi_value make_bool(call_t *call, bool value);
 napi_value make_number(call_t *call, double value);
 napi_value make_string(call_t *call, const char *text);
+napi_value make_bytes(call_t *call, const void *data, size_t length);
+napi_value make_array(call_t *call);
+void array_set(call_t *call, napi_value array, uint32_t index, napi_value value);
 napi_value make_object(call_t *call);
 void set_property(call_t *call, napi_value object, const char *name, napi_value value);
 void set_number(call_t *call, napi_value object, const char *name, double value);

@@ -35,6 +35,8 @@ struct context {
   size_t total_memory;
   atomic_size_t stats[STAT_COUNT];
   atomic_uint managed_host_views;
+  // By ordinal: the contexts whose memory its kernels can address.
+  _Atomic(context_t *) peers[MAX_DEVICES];
   // Keeps the structs of earlier resets reachable.
   context_t *predecessor;
 

@@ -30,7 +30,7 @@ static bool bounce(call_t *call, stream_t *stream, CUdeviceptr to, CUdeviceptr f
       break;
     }
   }
-  usage_add(&scratch->usage, stream, stream_issue(stream));
+  usage_add(scratch->usage, stream, stream_issue(stream));
   object_release(scratch);
   return !call->failed;
 }
@@ -45,8 +45,8 @@ bool enqueue_copy(call_t *call, stream_t *stream, place_t target, place_t source
                     ? bounce(call, stream, to, from, bytes)
                     : CU(call, cuMemcpyAsync, to, from, bytes, stream->handle);
   ticket_t ticket = stream_issue(stream);
-  usage_add(&target.memory->usage, stream, ticket);
-  usage_add(&source.memory->usage, stream, ticket);
+  usage_add(target.memory->usage, stream, ticket);
+  usage_add(source.memory->usage, stream, ticket);
   return queued;
 }
 
@@ -84,7 +84,7 @@ bool enqueue_fill(call_t *call, stream_t *stream, place_t target, size_t bytes,
   } else {
     queued = fill_64(call, stream, target, bytes, words);
   }
-  usage_add(&target.memory->usage, stream, stream_issue(stream));
+  usage_add(target.memory->usage, stream, stream_issue(stream));
   return queued;
 }
 
@@ -107,8 +107,8 @@ static stream_t *arg_ordered_stream(call_t *call, order_t *order, const memory_t
 }
 
 static bool order_after(call_t *call, order_t order, stream_t *stream, memory_t *memory) {
-  if (order == ORDER_BLOCKING) return usage_synchronize(call, &memory->usage);
-  return order == ORDER_QUEUED || usage_precede(call, &memory->usage, stream);
+  if (order == ORDER_BLOCKING) return usage_synchronize(call, memory->usage);
+  return order == ORDER_QUEUED || usage_precede(call, memory->usage, stream);
 }
 
 // copy(order, stream?, bytes, target, targetOffset, source, sourceOffset)

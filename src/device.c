@@ -166,7 +166,8 @@ static napi_value can_access_peer(call_t *call) {
 static napi_value set_peer_access(call_t *call) {
   context_t *peer = arg_idle_context(call, 1);
   bool enabled = arg_bool(call, 2);
-  if (!arg_context(call, 0)) return NULL;
+  context_t *context = arg_context(call, 0);
+  if (!context) return NULL;
 
   if (enabled) {
     CU(call, cuCtxEnablePeerAccess, peer->handle, 0);
@@ -177,6 +178,7 @@ static napi_value set_peer_access(call_t *call) {
       call->status == CUDA_ERROR_PEER_ACCESS_NOT_ENABLED) {
     call_forgive(call);
   }
+  if (!call->failed) context->peers[peer->ordinal] = enabled ? peer : NULL;
   return NULL;
 }
 

@@ -37,6 +37,7 @@ static napi_value wrap(call_t *call) {
   if (!memory) return NULL;
   memory->ptr = ptr;
   memory->is_on_host = info.type == CU_MEMORYTYPE_HOST;
+  memory->is_managed = info.is_managed;
   keepsake_attach(call, memory, call->args[3], false);
   return memory_add_to_table(call, memory, call->args[0]);
 }

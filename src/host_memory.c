@@ -89,6 +89,7 @@ static napi_value allocate_managed(call_t *call) {
       (reclaim_after_failure(call) &&
        CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL))) {
     memory->ptr = ptr;
+    memory->is_managed = true;
     memory->host = (uint8_t *)(uintptr_t)ptr;  // NOLINT(performance-no-int-to-ptr)
   }
   return memory_add_to_table(call, memory, call->args[0]);

@@ -15,7 +15,7 @@ static lane_t *lane_create(call_t *call, context_t *context) {
   if (!lane) return NULL;
 
   void *data;
-  lane->stream = stream_create(call, context, 0);
+  lane->stream = stream_create(call, context, 0, NULL);
   if (!lane->stream) goto no_stream;
   if (!CU(call, cuEventCreate, &lane->slots[0].done, CU_EVENT_DISABLE_TIMING)) goto no_first_event;
   if (!CU(call, cuEventCreate, &lane->slots[1].done, CU_EVENT_DISABLE_TIMING)) goto no_second_event;

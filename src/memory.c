@@ -18,21 +18,21 @@ void memory_count(memory_t *memory, bool held) {
 }
 
 static bool memory_is_idle(object_t *object) {
-  return usage_is_over(&((memory_t *)object)->usage);
+  return usage_is_over(((memory_t *)object)->usage);
 }
 
 static void memory_destroy(object_t *object, bool context_alive) {
   memory_t *memory = (memory_t *)object;
   if (memory->kind->free) memory->kind->free(memory, context_alive && memory->ptr);
   keepsake_spend(memory->keepsake);
-  usage_free(&memory->usage);
+  usage_free(&memory->own_usage);
+  if (memory->usage != &memory->own_usage) object_release(memory->usage->owner);
   free(memory);
 }
 
-static bool needs_reaper(memory_t *memory) {
-  if (memory->kind->free) return true;
+static bool may_be_in_use(memory_t *memory) {
   core_lock();
-  bool in_use = !usage_is_known_over(&memory->usage);
+  bool in_use = !usage_is_known_over(memory->usage);
   core_unlock();
   return in_use;
 }
@@ -42,7 +42,9 @@ static void memory_retire(object_t *object) {
   memory_count(memory, false);
   ipc_forget_import(memory->import);
   if (memory->kind->recycle && memory->kind->recycle(memory)) return;
-  if (needs_reaper(memory)) {
+  if (memory->kind->free) {
+    reaper_submit_stalling(object, memory->capacity);
+  } else if (may_be_in_use(memory)) {
     reaper_submit(object);
   } else {
     memory_destroy(object, false);
@@ -61,6 +63,8 @@ memory_t *memory_create(call_t *call, context_t *context, const memory_kind_t *k
   memory_t *memory = object_create(call, sizeof *memory, &memory_class, context);
   if (!memory) return NULL;
   memory->kind = kind;
+  memory->usage = &memory->own_usage;
+  memory->own_usage.owner = &memory->object;
   memory->capacity = memory->length = capacity;
   memory_count(memory, true);
   return memory;
@@ -82,13 +86,18 @@ memory_t *arg_memory(call_t *call, int index) {
   return memory && memory_check_mapped(call, memory) ? memory : NULL;
 }
 
-place_t arg_place(call_t *call, int index, size_t bytes) {
-  place_t place = {arg_memory(call, index), arg_size(call, index + 1)};
+place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes) {
+  place_t place = {memory, offset};
   if (place.memory && place.offset + bytes > place.memory->capacity) {
     fail(call, FAIL_RANGE, "Bytes %zu to %zu lie outside a buffer of %zu bytes", place.offset,
          place.offset + bytes, place.memory->length);
   }
   return place;
+}
+
+place_t arg_place(call_t *call, int index, size_t bytes) {
+  memory_t *memory = arg_memory(call, index);
+  return memory_place(call, memory, arg_size(call, index + 1), bytes);
 }
 
 bool pointer_describe(call_t *call, CUdeviceptr ptr, pointer_info_t *info) {
@@ -144,7 +153,13 @@ static napi_value attributes(call_t *call) {
 static napi_value use(call_t *call) {
   memory_t *memory = arg_memory(call, 0);
   stream_t *stream = arg_stream(call, 1);
-  if (!call->failed) usage_add(&memory->usage, stream, stream_issue(stream));
+  if (!call->failed) usage_add(memory->usage, stream, stream_issue(stream));
+  return NULL;
+}
+
+static napi_value synchronize(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  if (memory) usage_synchronize(call, memory->usage);
   return NULL;
 }
 
@@ -166,11 +181,8 @@ static napi_value stats(call_t *call) {
 }
 
 const binding_t memory_bindings[] = {
-    {"memoryAddress", address},
-    {"memoryCapacity", capacity},
-    {"memoryDevice", device},
-    {"memoryAttributes", attributes},
-    {"memoryUse", use},
-    {"memoryStats", stats},
-    {0},
+    {"memoryAddress", address}, {"memoryCapacity", capacity},
+    {"memoryDevice", device},   {"memoryAttributes", attributes},
+    {"memoryUse", use},         {"memorySynchronize", synchronize},
+    {"memoryStats", stats},     {0},
 };

@@ -29,9 +29,12 @@ struct memory {
   uint8_t *host;
   // The bytes lie in the host's RAM.
   bool is_on_host;
+  bool is_managed;
   // A GL mapping that has ended.
   bool is_unmapped;
-  usage_t usage;
+  // Its own, except for a module's variable, which any launch from that module may touch.
+  usage_t *usage;
+  usage_t own_usage;
 
   host_pages_t *pages;
   keepsake_t *keepsake;
@@ -59,6 +62,8 @@ napi_value memory_add_to_table(call_t *call, memory_t *memory, napi_value owner)
 
 bool memory_check_mapped(call_t *call, const memory_t *memory);
 memory_t *arg_memory(call_t *call, int index);
+// Checks that the bytes lie inside the memory, which is null if the call has failed.
+place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes);
 // Reads a memory at `index`, and an offset after it.
 place_t arg_place(call_t *call, int index, size_t bytes);
 

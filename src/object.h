@@ -30,7 +30,9 @@ struct object {
   context_t *context;
   // Its place in the one list that holds it: a cache's, the poller's or the reaper's.
   link_t link;
+  // The reaper's own.
   uint64_t reaper_turn;
+  size_t stalling_bytes;
 };
 
 #define OBJECT_OF(item, type) ((type *)CONTAINER_OF(item, object_t, link))

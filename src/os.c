@@ -118,3 +118,10 @@ const char *os_library_error(void) {
 void *os_symbol(void *library, const char *name) {
   return dlsym(library, name);
 }
+
+char *os_demangle(const char *symbol) {
+  char *(*demangle)(const char *, char *, size_t *, int *);
+  void *library = os_open_library("libstdc++.so.6");
+  *(void **)&demangle = library ? os_symbol(library, "__cxa_demangle") : NULL;
+  return demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+}

@@ -46,3 +46,5 @@ void *os_open_library(const char *path);
 void *os_find_library(const char *name);
 const char *os_library_error(void);
 void *os_symbol(void *library, const char *name);
+// The caller frees the result, which is null if the C++ library cannot read the symbol.
+char *os_demangle(const char *symbol);

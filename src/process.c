@@ -36,6 +36,13 @@ void gate_enter_from_background(void) {
   for (;;) os_wait(&never, &core_mutex);
 }
 
+bool gate_try_close_from_background(void) {
+  if (!os_write_lock_within_us(&gate, 0)) return false;
+  if (!exiting) return true;
+  gate_leave();
+  return false;
+}
+
 // The driver tears itself down at exit, so our threads have to be out of it by then. One that is
 // stuck behind a long kernel is not worth holding the exit for.
 static void park_background_threads(void) {
@@ -51,8 +58,7 @@ bool process_start(call_t *call) {
   reaper_started = reaper_started || os_start_thread("cudajs-reaper", reaper_run, NULL);
   poller_started = poller_started || os_start_thread("cudajs-poller", poller_run, NULL);
   if (!reaper_started || !poller_started || atexit(park_background_threads) != 0) {
-    return fail_cuda(call, "pthread_create", CUDA_ERROR_OPERATING_SYSTEM,
-                     "a thread could not be started");
+    return fail_no_thread(call);
   }
   return true;
 }

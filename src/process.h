@@ -23,6 +23,8 @@ void gate_leave(void);
 void gate_close(void);
 // For threads that outlive JavaScript. Never returns once the process has begun to exit.
 void gate_enter_from_background(void);
+// Closes it from outside, only if nobody is inside. gate_leave reopens it.
+bool gate_try_close_from_background(void);
 
 // Starts the background threads, once the driver is loaded.
 bool process_start(call_t *call);

@@ -36,6 +36,8 @@ void reclaim_if_due(call_t *call, pool_t pool) {
 
 void reclaim_everything(call_t *call) {
   reclaim_garbage(call);
+  // Destroying a graph lets go of its buffers, which then reach the cache.
+  reaper_drain();
   for (int i = 0; i < device_count; i++) {
     context_t *context = context_find(&devices[i]);
     if (context) allocator_empty_cache(context);

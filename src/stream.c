@@ -111,7 +111,7 @@ static stream_t *take_struct(call_t *call) {
   return stream;
 }
 
-stream_t *stream_create(call_t *call, context_t *context, int priority) {
+stream_t *stream_create(call_t *call, context_t *context, int priority, struct graph *capture) {
   stream_t *stream = context_enter(call, context) ? take_struct(call) : NULL;
   if (!stream) return NULL;
 
@@ -121,7 +121,9 @@ stream_t *stream_create(call_t *call, context_t *context, int priority) {
   }
   core_lock();
   object_init(&stream->object, &stream_class, context);
-  stream->open = true;
+  // Any other thread's event or wait on a capturing stream would spoil the capture.
+  stream->open = !capture;
+  stream->capture = capture;
   core_unlock();
   return stream;
 
@@ -137,7 +139,7 @@ stream_t *stream_for_role(call_t *call, context_t *context, stream_role_t role) 
   stream_t **slot = &call->instance->streams[context->ordinal][role];
   if (!*slot || (*slot)->object.context != context) {
     object_release(*slot);
-    *slot = stream_create(call, context, 0);
+    *slot = stream_create(call, context, 0, NULL);
   }
   return *slot;
 }
@@ -167,10 +169,27 @@ bool streams_visit(call_t *call, context_t *context, stream_visitor_t visit, voi
   return !call->failed;
 }
 
+static bool note_if_busy(call_t *call, stream_t *stream, ticket_t ticket, void *is_busy) {
+  bool *busy = is_busy;
+  *busy = *busy || !context_enter(call, stream->object.context) ||
+          !CU_QUERY(call, cuStreamQuery, stream->handle);
+  if (!*busy) stream_advance(stream, ticket);
+  return true;
+}
+
+bool streams_are_idle(context_t *context) {
+  call_t quiet = {0};
+  bool is_busy = false;
+  // After a fault nothing runs again.
+  bool is_idle = !streams_visit(&quiet, context, note_if_busy, &is_busy) || !is_busy;
+  call_end(&quiet);
+  return is_idle;
+}
+
 void streams_abandon(context_t *context) {
   core_lock();
   for (stream_t *stream = newest; stream; stream = stream->older) {
-    if (stream->open && stream->object.context == context) stream_advance(stream, stream->issued);
+    if (stream->object.context == context) stream_advance(stream, stream->issued);
   }
   core_unlock();
 }
@@ -182,8 +201,8 @@ static napi_value create(call_t *call) {
   int priority = arg_int(call, 2);
   if (call->failed) return NULL;
 
-  stream_t *stream = stream_create(call, context, priority);
-  if (!stream && reclaim_after_failure(call)) stream = stream_create(call, context, priority);
+  stream_t *stream = stream_create(call, context, priority, NULL);
+  if (!stream && reclaim_after_failure(call)) stream = stream_create(call, context, priority, NULL);
   return table_add(call, stream, call->args[0], HEAVY_HANDLE_COST);
 }
 

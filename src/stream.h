@@ -20,6 +20,9 @@ struct stream {
   CUevent probe;
   ticket_t probed;
 
+  // Set for good on a stream that exists only to capture this graph.
+  struct graph *capture;
+
   // The poller's last pass in which the stream was found busy.
   uint64_t busy_in_pass;
 
@@ -31,7 +34,8 @@ struct stream {
 
 extern const object_class_t stream_class;
 
-stream_t *stream_create(call_t *call, context_t *context, int priority);
+// `capture` is null, except for the stream of a graph that is being captured.
+stream_t *stream_create(call_t *call, context_t *context, int priority, struct graph *capture);
 // This thread's own stream for a role, made on first use. Enters the context.
 stream_t *stream_for_role(call_t *call, context_t *context, stream_role_t role);
 // Enters the stream's context.
@@ -58,5 +62,7 @@ bool stream_has_passed(stream_t *stream, ticket_t ticket);
 typedef bool (*stream_visitor_t)(call_t *call, stream_t *stream, ticket_t ticket, void *data);
 // Visits every stream in the process, or in one context, pinned and with a new ticket.
 bool streams_visit(call_t *call, context_t *context, stream_visitor_t visit, void *data);
+// Whether nothing is queued on any of the context's streams, even through a raw handle.
+bool streams_are_idle(context_t *context);
 // After a reset: all of the context's work is over.
 void streams_abandon(context_t *context);

@@ -70,33 +70,42 @@ napi_value table_add(call_t *call, void *object, napi_value owner, cost_t cost) 
   return result;
 }
 
-static entry_t *find_entry(call_t *call, napi_value value) {
+static entry_t *entry_with_id(call_t *call, resource_id_t id) {
   table_t *table = &call->instance->table;
-  int64_t id = 0;
-  if (!NAPI(call, napi_get_value_int64, value, &id)) return NULL;
   uint32_t index = id & (INDEX_LIMIT - 1);
   if (index >= table->used) return NULL;
   entry_t *entry = &table->entries[index];
   return entry->object && entry->generation == id >> INDEX_BITS ? entry : NULL;
 }
 
+static resource_id_t id_of(call_t *call, napi_value value) {
+  int64_t id = 0;
+  NAPI(call, napi_get_value_int64, value, &id);
+  return id;
+}
+
+static entry_t *find_entry(call_t *call, napi_value value) {
+  return entry_with_id(call, id_of(call, value));
+}
+
 static bool was_reset(const object_t *object) {
   return object->context && !object->context->alive;
 }
 
-void *table_find(call_t *call, napi_value id, const object_class_t *class) {
-  entry_t *entry = find_entry(call, id);
-  if (entry && entry->object->class == class) return entry->object;
-  fail(call, FAIL_DISPOSED, "The %s has been disposed", class->name);
+void *table_get_by_id(call_t *call, resource_id_t id, const object_class_t *class) {
+  entry_t *entry = entry_with_id(call, id);
+  if (!entry || entry->object->class != class) {
+    fail(call, FAIL_DISPOSED, "The %s has been disposed", class->name);
+    return NULL;
+  }
+  if (!was_reset(entry->object)) return entry->object;
+  fail(call, FAIL_DISPOSED, "The %s was disposed when device %d was reset", class->name,
+       entry->object->context->ordinal);
   return NULL;
 }
 
 void *table_get(call_t *call, napi_value id, const object_class_t *class) {
-  object_t *object = table_find(call, id, class);
-  if (!object || !was_reset(object)) return object;
-  fail(call, FAIL_DISPOSED, "The %s was disposed when device %d was reset", class->name,
-       object->context->ordinal);
-  return NULL;
+  return table_get_by_id(call, id_of(call, id), class);
 }
 
 static void sweep_entry(call_t *call, entry_t *entry) {

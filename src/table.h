@@ -29,10 +29,9 @@ typedef struct {
 // no owner lasts until it is released. Passes on a null object, for a call that has failed.
 napi_value table_add(call_t *call, void *object, napi_value owner, cost_t cost);
 
-// Finds an object whose context may have been reset.
-void *table_find(call_t *call, napi_value id, const object_class_t *class);
-// Finds an object that can be used.
+// Finds an object that can be used, or fails the call.
 void *table_get(call_t *call, napi_value id, const object_class_t *class);
+void *table_get_by_id(call_t *call, resource_id_t id, const object_class_t *class);
 
 // Releases every entry whose owner has been collected.
 void table_sweep(call_t *call);

@@ -120,7 +120,7 @@ static void note_unfinished_work(transfer_t *transfer) {
   for (int i = 0; i < transfer->lane_count; i++) {
     lane_t *lane = transfer->lanes[i];
     if (lane->slots[0].in_flight || lane->slots[1].in_flight) {
-      usage_add(&transfer->place.memory->usage, lane->stream, stream_issue(lane->stream));
+      usage_add(transfer->place.memory->usage, lane->stream, stream_issue(lane->stream));
     } else {
       stream_advance(lane->stream, lane->stream->issued);
     }
@@ -212,7 +212,7 @@ static napi_value transfer_now(call_t *call) {
   transfer_t transfer = {0};
   arg_transfer(call, &transfer);
   uint8_t *host = arg_host(call, 4, transfer.bytes);
-  if (call->failed || !usage_synchronize(call, &transfer.place.memory->usage)) return NULL;
+  if (call->failed || !usage_synchronize(call, transfer.place.memory->usage)) return NULL;
 
   run(call, &transfer, host, NO_DEADLINE);
   return_lanes(&transfer);

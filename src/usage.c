@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "graph.h"
 #include "mark.h"
 #include "process.h"
 
@@ -30,6 +31,10 @@ static use_t *slot_for(usage_t *usage, const stream_t *stream) {
 }
 
 void usage_add(usage_t *usage, stream_t *stream, ticket_t ticket) {
+  if (stream->capture) {
+    graph_hold(stream->capture, usage);
+    return;
+  }
   core_lock();
   use_t *use = slot_for(usage, stream);
   if (use) *use = (use_t){stream, ticket};

@@ -8,14 +8,17 @@ typedef struct {
   ticket_t ticket;
 } use_t;
 
-// Zeroed, it is empty. Guarded by the core lock.
-typedef struct {
+// Guarded by the core lock.
+typedef struct usage {
+  // What holding keeps this in being.
+  object_t *owner;
   use_t first;
   use_t *more;
   unsigned more_count;
 } usage_t;
 
-// Call after queuing the work, even if queuing failed half-way.
+// Call after queuing the work, even if queuing failed half-way. Work that a stream captures does
+// not run yet, so its graph takes hold of the owner instead.
 void usage_add(usage_t *usage, stream_t *stream, ticket_t ticket);
 // Visits each stream that has pending work, pinned.
 bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data);

@@ -55,12 +55,33 @@ void arg_string(call_t *call, int index, char *text, size_t capacity) {
   NAPI(call, napi_get_value_string_utf8, call->args[index], text, capacity, NULL);
 }
 
-char *arg_text(call_t *call, int index) {
+static char *copy_text(call_t *call, napi_value value) {
   size_t length = 0;
-  if (!NAPI(call, napi_get_value_string_utf8, call->args[index], NULL, 0, &length)) return NULL;
+  if (!NAPI(call, napi_get_value_string_utf8, value, NULL, 0, &length)) return NULL;
   char *text = call_allocate(call, length + 1);
-  if (text) arg_string(call, index, text, length + 1);
+  if (text) NAPI(call, napi_get_value_string_utf8, value, text, length + 1, NULL);
   return text;
+}
+
+char *arg_text(call_t *call, int index) {
+  return copy_text(call, call->args[index]);
+}
+
+char **arg_texts(call_t *call, int index, int *count) {
+  uint32_t length = 0;
+  NAPI(call, napi_get_array_length, call->args[index], &length);
+  char **texts = call_allocate(call, (length + 1UL) * sizeof *texts);
+  for (uint32_t i = 0; texts && i < length && !call->failed; i++) {
+    napi_value item;
+    if (NAPI(call, napi_get_element, call->args[index], i, &item)) texts[i] = copy_text(call, item);
+  }
+  *count = (int)length;
+  return texts;
+}
+
+void texts_free(char **texts) {
+  for (char **text = texts; text && *text; text++) free(*text);
+  free(texts);
 }
 
 static size_t element_size(napi_typedarray_type type) {
@@ -101,6 +122,22 @@ napi_value make_string(call_t *call, const char *text) {
   napi_value result = NULL;
   NAPI(call, napi_create_string_utf8, text, NAPI_AUTO_LENGTH, &result);
   return result;
+}
+
+napi_value make_bytes(call_t *call, const void *data, size_t length) {
+  napi_value result = NULL;
+  NAPI(call, napi_create_buffer_copy, length, length ? data : "", NULL, &result);
+  return result;
+}
+
+napi_value make_array(call_t *call) {
+  napi_value result = NULL;
+  NAPI(call, napi_create_array, &result);
+  return result;
+}
+
+void array_set(call_t *call, napi_value array, uint32_t index, napi_value value) {
+  if (!call->failed) NAPI(call, napi_set_element, array, index, value);
 }
 
 napi_value make_object(call_t *call) {

@@ -10,6 +10,7 @@ static void wait_retire(object_t *object) {
   wait_t *wait = (wait_t *)object;
   LIST_FOR_EACH (item, &wait->marks) mark_release(CONTAINER_OF(item, mark_t, link));
   object_release(wait->event);
+  object_release(wait->job);
   object_release(wait->listener);
   free(wait);
 }
@@ -47,6 +48,7 @@ static bool mark_is_done(call_t *call, mark_t *mark, uint64_t pass) {
 }
 
 static bool all_done(call_t *call, wait_t *wait, uint64_t pass) {
+  if (wait->job) return wait->job->is_done;
   LIST_FOR_EACH (item, &wait->marks) {
     if (!mark_is_done(call, CONTAINER_OF(item, mark_t, link), pass)) return false;
   }
@@ -92,7 +94,7 @@ static napi_value for_memory(call_t *call) {
   memory_t *memory = arg_memory(call, 0);
   stream_t *stream = arg_is_given(call, 1) ? arg_stream(call, 1) : NULL;
   wait_t *wait = wait_create(call);
-  if (wait && usage_visit(call, &memory->usage, wait_add_stream, wait) && stream) {
+  if (wait && usage_visit(call, memory->usage, wait_add_stream, wait) && stream) {
     wait_add_stream(call, stream, stream_issue(stream), wait);
   }
   return table_add(call, wait, NULL, NO_COST);

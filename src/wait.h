@@ -1,4 +1,4 @@
-// What a promise waits for: points in some streams, or one event.
+// What a promise waits for: points in some streams, an event, or a job on another thread.
 #pragma once
 
 #include "event.h"
@@ -6,8 +6,14 @@
 
 typedef struct {
   object_t object;
+  atomic_bool is_done;
+} job_t;
+
+typedef struct {
+  object_t object;
   link_t marks;
   event_t *event;
+  job_t *job;
 
   // Set when it is handed to the poller, which alone touches it until `settled`.
   instance_t *listener;

@@ -1,9 +1,19 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const { setTimeout: sleep } = require('node:timers/promises');
 const fc = require('fast-check');
 const cuda = require('cudajs');
-const { MIB, assertValues, collect, inChild, itOnEmulator, stall, until } = require('./support');
+const {
+  MIB,
+  assertValues,
+  collect,
+  emulator,
+  inChild,
+  itOnEmulator,
+  stall,
+  until,
+} = require('./support');
 
 const { CUDAStream, Int32Buffer, Uint8Buffer, memoryStats, trimMemory } = cuda;
 
@@ -56,7 +66,7 @@ describe('the allocator', () => {
     assert.equal(new Int32Buffer(3).address, address);
   });
 
-  it('does not block when freeing behind slow work', () => {
+  it('does not block when freeing behind slow work, then or a moment later', async () => {
     const pinned = new cuda.PinnedMemory(MIB);
     const exported = new Int32Buffer(4);
     exported.getIpcHandle().close();
@@ -64,7 +74,30 @@ describe('the allocator', () => {
     pinned.dispose();
     exported.dispose();
     assert.equal(stream.query(), false);
+    await sleep(30);
+    assert.equal(stream.query(), false);
     stream.synchronize();
+  });
+
+  itOnEmulator('frees once the device is idle, or sooner if much has piled up', async () => {
+    const drop = (bytes) => {
+      const array = Uint8Buffer.allocUnsafe(bytes);
+      array.getIpcHandle().close();
+      array.dispose();
+    };
+    drop(1);
+    trimMemory();
+    const before = emulator.liveCount('memory');
+    const stream = stall(new CUDAStream(), 100);
+    drop(MIB);
+    assert.equal(emulator.liveCount('memory'), before + 1);
+    await until(() => emulator.liveCount('memory') === before);
+
+    drop(cuda.devices[0].memoryInfo().total / 4);
+    await until(() => {
+      stall(stream, 5);
+      return emulator.liveCount('memory') === before;
+    });
   });
 
   it('throws a catchable error for a real shortage', () => {

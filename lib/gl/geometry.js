@@ -2,7 +2,7 @@
 
 // Works out, from a draw call's arrays, where each vertex attribute lies.
 
-const { checkInteger, isPlainObject, rangeError, typeError } = require('../check');
+const { checkEntries, checkInteger, rangeError, typeError } = require('../check');
 const { viewOf } = require('../operand');
 
 /** @import { View } from '../view' */
@@ -39,22 +39,13 @@ function checkDrawable(name, array, types = VALUE_TYPES) {
 const glTypeOf = (view) => /** @type {number} */ (GL_TYPES[view.type.name]);
 
 /**
- * @param {string} name
- * @param {unknown} value
- */
-function entriesOf(name, value) {
-  if (!isPlainObject(value)) throw typeError(name, 'a plain object', value);
-  return Object.entries(value);
-}
-
-/**
  * @param {unknown} vertices
  * @param {Readonly<Record<string, unknown>>} options
  * @param {number} corners of one point, line or triangle
  */
 function planGeometry(vertices, { layout = { position: 3 }, attributes = {}, indices }, corners) {
   const view = checkDrawable('vertices', vertices);
-  const fields = entriesOf('layout', layout).map(
+  const fields = checkEntries('layout', layout).map(
     ([name, size]) => /** @type {const} */ ([name, checkInteger(`layout.${name}`, size, 1, 4)]),
   );
   const width = fields.reduce((sum, [, size]) => sum + size, 0);
@@ -70,7 +61,7 @@ function planGeometry(vertices, { layout = { position: 3 }, attributes = {}, ind
     sources.set(name, { view, components, stride: width * view.type.bytes, offset });
     offset += components * view.type.bytes;
   }
-  for (const [name, array] of entriesOf('attributes', attributes)) {
+  for (const [name, array] of checkEntries('attributes', attributes)) {
     const own = checkDrawable(`attributes.${name}`, array);
     const components = own.length / vertexCount;
     if (vertexCount > 0 && ![1, 2, 3, 4].includes(components)) {

@@ -33,6 +33,31 @@ export function mapResources<const R extends readonly GLResource[]>(
 /** Hands the resources back to GL, and ends their views. */
 export function unmapResources(resources: readonly GLResource[], options?: StreamOptions): void;
 
+/** Flips an image on the device, into `out`, which may be `source`, or into a new array. */
+export function mirror<A extends CUDAArray>(
+  source: A,
+  options: FrameOptions<A> & { flip: 'vertical' | 'horizontal' | 'both' },
+): A;
+/** Converts 8-bit pixels to limited-range YUV 4:2:0 on the device. The matrix defaults to BT.601. */
+export function convertColor(
+  source: Uint8Buffer | Uint8ClampedBuffer,
+  options: FrameOptions<Uint8Buffer> & {
+    from: 'rgba' | 'bgra';
+    to: 'i420' | 'nv12';
+    matrix?: 'bt601' | 'bt709';
+  },
+): Uint8Buffer;
+
+/** Options of `mirror` and `convertColor`. */
+export interface FrameOptions<Out> extends StreamOptions {
+  /** In pixels. */
+  width: number;
+  /** In pixels. */
+  height: number;
+  /** Where to put the result. */
+  out?: Out;
+}
+
 /** The views of a list of resources. */
 export type Views<R> = {
   -readonly [I in keyof R]: R[I] extends GLResource<infer View> ? View : never;

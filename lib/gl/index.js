@@ -1,6 +1,7 @@
 'use strict';
 
 const { GLContext, createContext } = require('./context');
+const { convertColor, mirror } = require('./frames');
 const { MappedGLImage } = require('./image');
 const { Renderer } = require('./renderer');
 const {
@@ -22,3 +23,5 @@ exports.registerBuffer = registerBuffer;
 exports.registerImage = registerImage;
 exports.unmapResources = unmapResources;
 exports.withMapped = withMapped;
+exports.convertColor = convertColor;
+exports.mirror = mirror;

@@ -168,9 +168,9 @@ function describe(library) {
 function format({ toolkit, ...sections }) {
   const blocks = Object.entries(sections).map(([section, entries]) => {
     const lines = Object.entries(entries).map(
-      ([name, value]) => `    "${name}": ${JSON.stringify(value)}`,
+      ([name, value]) => `\n    "${name}": ${JSON.stringify(value)}`,
     );
-    return `  "${section}": {\n${lines.join(',\n')}\n  }`;
+    return `  "${section}": {${lines.join(',')}\n  }`;
   });
   return `{\n  "toolkit": ${toolkit},\n${blocks.join(',\n')}\n}\n`;
 }

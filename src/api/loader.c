@@ -64,4 +64,27 @@ static napi_value load_driver(call_t *call) {
   return call->failed ? NULL : make_string(call, loaded_path);
 }
 
-const binding_t loader_bindings[] = {{"loadDriver", load_driver}, {0}};
+static napi_value driver_version(call_t *call) {
+  int version;
+  return CU(call, cuDriverGetVersion, &version) ? make_number(call, version) : NULL;
+}
+
+bool nvrtc_open(call_t *call, const char *path, const char *builtins, nvrtc_t *nvrtc) {
+  // NVRTC opens its builtins by name alone, which finds them only if they are loaded already.
+  if (builtins[0]) os_open_library(builtins);
+  void *library = os_open_library(path);
+  if (!library) return fail(call, FAIL_NVRTC, "%s", os_library_error());
+
+#define X(name, symbol, result, parameters, arguments)  \
+  *(void **)&nvrtc->name = os_symbol(library, #symbol); \
+  if (!nvrtc->name) fail(call, FAIL_NVRTC, "%s lacks %s", path, #symbol);
+  NVRTC_FUNCTIONS(X)
+#undef X
+  return !call->failed;
+}
+
+const binding_t loader_bindings[] = {
+    {"loadDriver", load_driver},
+    {"driverVersion", driver_version},
+    {0},
+};

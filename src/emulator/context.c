@@ -10,12 +10,14 @@ static _Thread_local int depth;
 CUresult current_context(context_t **context) {
   if (depth == 0) return CUDA_ERROR_INVALID_CONTEXT;
   *context = stack[depth - 1];
+  if ((*context)->fault) return (*context)->fault;
   return (*context)->is_active ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
 CUresult emulated_cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
   context_t *context = context_of_device(dev);
   if (!context) return CUDA_ERROR_INVALID_DEVICE;
+  if (context->fault) return context->fault;
   context->is_active = true;
   *pctx = context;
   return CUDA_SUCCESS;
@@ -26,7 +28,7 @@ CUresult emulated_cuDevicePrimaryCtxReset(CUdevice dev) {
   if (!context) return CUDA_ERROR_INVALID_DEVICE;
   streams_drain(context);
   handles_destroy_all(context);
-  *context = (context_t){.physical = context->physical};
+  *context = (context_t){.physical = context->physical, .fault = context->fault};
   for (int i = 0; i < visible_device_count(); i++) {
     context_of_device(i)->peers &= ~(1U << context->physical);
   }
@@ -87,8 +89,9 @@ CUresult emulated_cuCtxGetDevice(CUdevice *device) {
 CUresult emulated_cuCtxSynchronize(void) {
   context_t *context;
   CUresult status = current_context(&context);
-  if (status == CUDA_SUCCESS) streams_drain(context);
-  return status;
+  if (status != CUDA_SUCCESS) return status;
+  streams_drain(context);
+  return context->fault;
 }
 
 static CUresult set_peer_access(const context_t *peer, bool enabled) {

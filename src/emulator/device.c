@@ -92,6 +92,10 @@ bool devices_are_initialized(void) {
   return visible_count > 0;
 }
 
+int device_attribute(CUdevice_attribute attribute) {
+  return attributes[attribute];
+}
+
 int visible_device_count(void) {
   return visible_count;
 }

@@ -25,6 +25,8 @@ typedef struct CUctx_st {
   // A bit for each physical device that it may reach.
   unsigned peers;
   CUstream legacy_stream;
+  // Set by a kernel that faults. It is for good: not even a reset clears it.
+  CUresult fault;
 } context_t;
 
 typedef enum {
@@ -32,6 +34,9 @@ typedef enum {
   HANDLE_STREAM,
   HANDLE_EVENT,
   HANDLE_GRAPHICS,
+  HANDLE_MODULE,
+  HANDLE_GRAPH,
+  HANDLE_FUNCTION,
   HANDLE_KIND_COUNT
 } handle_kind_t;
 
@@ -51,6 +56,7 @@ bool devices_are_initialized(void);
 context_t *context_of_device(CUdevice device);
 CUdevice device_of_context(const context_t *context);
 int visible_device_count(void);
+int device_attribute(CUdevice_attribute attribute);
 
 // context.c
 CUresult current_context(context_t **context);

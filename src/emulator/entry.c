@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "emulator/emulator.h"
+#include "emulator/stream.h"
 
 os_mutex_t emulator_mutex = OS_MUTEX_INIT;
 
@@ -14,6 +14,7 @@ static struct {
 } planned_failure;
 
 static CUresult admit(const char *function) {
+  await_exclusive_drains();
   bool explains_errors = strcmp(function, "cuGetErrorString") == 0;
   if (planned_failure.status != CUDA_SUCCESS && !explains_errors &&
       (!planned_failure.function[0] || strcmp(planned_failure.function, function) == 0) &&
@@ -57,7 +58,8 @@ EXPORT int cudajsEmulatorFailCall(const char *function, int calls_to_skip, int s
 
 // How many resources of a kind exist, or -1 for an unknown kind.
 EXPORT int cudajsEmulatorLiveCount(const char *kind) {
-  static const char *const names[HANDLE_KIND_COUNT] = {"memory", "stream", "event", "graphics"};
+  static const char *const names[HANDLE_KIND_COUNT] = {"memory", "stream", "event",   "graphics",
+                                                       "module", "graph",  "function"};
   int count = -1;
   os_lock(&emulator_mutex);
   for (int i = 0; i < HANDLE_KIND_COUNT; i++) {

@@ -140,7 +140,7 @@ static void run_wait(task_t *task) {
 
 static CUresult enqueue_signal(stream_t *stream, void (*run)(task_t *), signal_t *signal,
                                uint64_t number) {
-  signal_task_t task = {{.run = run}, signal, number};
+  signal_task_t task = {{.run = run, .is_signal = true}, signal, number};
   CUresult status = stream_enqueue(stream, &task.task, sizeof task);
   if (status == CUDA_SUCCESS) signal->refs++;
   return status;
@@ -181,8 +181,9 @@ CUresult emulated_cuEventSynchronize(CUevent hEvent) {
   CUresult status = event_check(hEvent);
   if (status != CUDA_SUCCESS || !hEvent->signal) return status;
   hEvent->signal->refs++;
+  const context_t *context = hEvent->handle.context;
   signal_await(hEvent->signal, hEvent->signal->progress->recorded);
-  return CUDA_SUCCESS;
+  return context->fault;
 }
 
 CUresult emulated_cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd) {

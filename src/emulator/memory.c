@@ -137,7 +137,7 @@ CUresult range_free(const void *data, unsigned kinds, CUresult if_unknown) {
   context_t *context;
   CUresult status = current_context(&context);
   if (status != CUDA_SUCCESS) return status;
-  streams_drain(context);
+  streams_drain_exclusively(context);
 
   range_t *range = range_holding(data, 1);
   if (!range || range->data != data || !(kinds >> range->kind & 1)) return if_unknown;

@@ -10,6 +10,7 @@ typedef enum {
   RANGE_REGISTERED,
   RANGE_IMPORTED,
   RANGE_GRAPHICS,
+  RANGE_GLOBAL,
 } range_kind_t;
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
   range_kind_t kind;
   uint8_t *data;
   size_t bytes;
-  // Null for registered memory.
+  // Null for registered memory and a module's variables.
   block_t *block;
   unsigned long long id;
   // For an import: how many times it is open, and its place in the list of imports.

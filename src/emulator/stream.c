@@ -8,6 +8,7 @@
 os_cond_t task_finished = OS_COND_INIT;
 
 static link_t running = LIST_INIT(running);
+static int exclusive_drains;
 
 static void stream_release(stream_t *stream) {
   if (--stream->refs > 0) return;
@@ -24,8 +25,9 @@ static void *run_tasks(void *data) {
       continue;
     }
     task_t *task = CONTAINER_OF(list_take_first(&stream->tasks), task_t, link);
+    bool is_skipped = stream->handle.context->fault && !task->is_signal;
     os_unlock(&emulator_mutex);
-    task->run(task);
+    if (!is_skipped) task->run(task);
     free(task);
     os_lock(&emulator_mutex);
     stream->finished++;
@@ -36,16 +38,24 @@ static void *run_tasks(void *data) {
   return NULL;
 }
 
+task_t *task_append(link_t *list, const task_t *task, size_t bytes) {
+  task_t *copy = malloc(bytes);
+  if (!copy) return NULL;
+  memcpy(copy, task, bytes);
+  copy->bytes = bytes;
+  list_append(list, &copy->link);
+  return copy;
+}
+
 CUresult stream_enqueue(stream_t *stream, const task_t *task, size_t bytes) {
-  if (!stream->has_thread) {
+  if (stream->capture && task->is_signal) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  if (!stream->capture && !stream->has_thread) {
     if (!os_start_thread("emulated-stream", run_tasks, stream)) return CUDA_ERROR_OUT_OF_MEMORY;
     stream->has_thread = true;
     stream->refs++;
   }
-  task_t *copy = malloc(bytes);
-  if (!copy) return CUDA_ERROR_OUT_OF_MEMORY;
-  memcpy(copy, task, bytes);
-  list_append(&stream->tasks, &copy->link);
+  task_t *copy = task_append(stream->capture ? stream->capture : &stream->tasks, task, bytes);
+  if (!copy || stream->capture) return copy ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
   stream->queued++;
   os_wake_one(&stream->has_work);
   return CUDA_SUCCESS;
@@ -70,6 +80,17 @@ void streams_drain(const context_t *context) {
     item = item->next;
     stream_release(stream);
   }
+}
+
+void streams_drain_exclusively(const context_t *context) {
+  exclusive_drains++;
+  streams_drain(context);
+  exclusive_drains--;
+  os_wake_all(&task_finished);
+}
+
+void await_exclusive_drains(void) {
+  while (exclusive_drains > 0) os_wait(&task_finished, &emulator_mutex);
 }
 
 static void stream_destroy(handle_t *handle) {
@@ -127,13 +148,17 @@ CUresult emulated_cuStreamGetPriority(CUstream hStream, int *priority) {
 CUresult emulated_cuStreamQuery(CUstream hStream) {
   CUresult status = stream_resolve(&hStream);
   if (status != CUDA_SUCCESS) return status;
+  if (hStream->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   return hStream->finished == hStream->queued ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult emulated_cuStreamSynchronize(CUstream hStream) {
   CUresult status = stream_resolve(&hStream);
-  if (status == CUDA_SUCCESS) stream_drain(hStream);
-  return status;
+  if (status != CUDA_SUCCESS) return status;
+  if (hStream->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  const context_t *context = hStream->handle.context;
+  stream_drain(hStream);
+  return context->fault;
 }
 
 typedef struct {

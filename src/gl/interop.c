@@ -55,7 +55,7 @@ static void resource_retire(object_t *object) {
       return;
     }
     if (resource->mapping) {
-      usage_synchronize(&quiet, &resource->mapping->usage);
+      usage_synchronize(&quiet, resource->mapping->usage);
       context_enter(&quiet, object->context);
       driver.cuGraphicsUnmapResources(1, &resource->handle, NULL);
     }
@@ -178,7 +178,7 @@ static bool begin_mapping(call_t *call, gl_resource_t *resource, stream_t *strea
   if (!resource->mapping) return false;
   resource->mapping->ptr = ptr;
   // GL's earlier work is only known to be over once the stream gets here.
-  usage_add(&resource->mapping->usage, stream, stream_issue(stream));
+  usage_add(resource->mapping->usage, stream, stream_issue(stream));
   return true;
 }
 
@@ -211,7 +211,7 @@ static napi_value unmap(call_t *call) {
   if (!arg_batch(call, &batch, true) || !enter_gl(call, batch.resources[0], &outer)) return NULL;
 
   for (uint32_t i = 0; i < batch.count && !call->failed; i++) {
-    usage_precede(call, &batch.resources[i]->mapping->usage, batch.stream);
+    usage_precede(call, batch.resources[i]->mapping->usage, batch.stream);
   }
   if (!call->failed &&
       CU(call, cuGraphicsUnmapResources, batch.count, batch.handles, batch.stream->handle)) {
@@ -294,7 +294,7 @@ static napi_value copy_image(call_t *call) {
   *(into_image ? &copy.srcDevice : &copy.dstDevice) = place_address(place);
   *(into_image ? &copy.dstArray : &copy.srcArray) = resource->array;
 
-  usage_t *usages[] = {&resource->mapping->usage, &place.memory->usage};
+  usage_t *usages[] = {resource->mapping->usage, place.memory->usage};
   if (blocking && !(usage_synchronize(call, usages[0]) && usage_synchronize(call, usages[1]) &&
                     context_enter(call, stream->object.context))) {
     return NULL;

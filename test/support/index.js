@@ -1,6 +1,9 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
 const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
 const cuda = require('cudajs');
 
@@ -37,6 +40,21 @@ function assertValues(array, expected) {
   assert.deepEqual([...array.toArray()], expected);
 }
 
+/** Gives each test of the enclosing suite an empty folder, and returns a maker of paths in it. */
+function useFolder() {
+  let folder;
+  beforeEach(() => (folder = fs.mkdtempSync(path.join(os.tmpdir(), 'cudajs-test-'))));
+  afterEach(() => fs.rmSync(folder, { recursive: true }));
+  return (name = '', contents = undefined) => {
+    const file = path.join(folder, name);
+    if (contents !== undefined) {
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, contents);
+    }
+    return file;
+  };
+}
+
 /** Collects garbage, and lets finalizers run. */
 async function collect() {
   for (let i = 0; i < 3; i++) {
@@ -66,6 +84,7 @@ module.exports = {
   itWithTwoDevices,
   noise,
   until,
+  useFolder,
   ...require('./driver'),
   ...require('./processes'),
 };

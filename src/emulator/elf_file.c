@@ -1,0 +1,58 @@
+#include "emulator/elf_file.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+bool elf_is_for_host(const void *image) {
+  return strncmp(image, ELFMAG, SELFMAG) == 0 && ((const Elf64_Ehdr *)image)->e_machine != EM_CUDA;
+}
+
+symbol_table_t elf_symbols(const void *image) {
+  const char *bytes = image;
+  const Elf64_Ehdr *header = image;
+  const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes + header->e_shoff);
+  for (int i = 0; i < header->e_shnum; i++) {
+    if (sections[i].sh_type != SHT_SYMTAB) continue;
+    return (symbol_table_t){(const Elf64_Sym *)(bytes + sections[i].sh_offset),
+                            sections[i].sh_size / sizeof(Elf64_Sym),
+                            bytes + sections[sections[i].sh_link].sh_offset};
+  }
+  return (symbol_table_t){0};
+}
+
+static void descriptor_path(int descriptor, char path[32]) {
+  (void)snprintf(path, 32, "/proc/self/fd/%d", descriptor);
+}
+
+bool elf_load(const void *image, loaded_file_t *file) {
+  const Elf64_Ehdr *header = image;
+  // Linkers put the section table last.
+  size_t bytes = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr);
+  *file = (loaded_file_t){.descriptor = memfd_create("cudajs-module", MFD_CLOEXEC),
+                          .image = malloc(bytes)};
+  if (!file->image || write(file->descriptor, image, bytes) != (ssize_t)bytes) return false;
+  file->table = elf_symbols(memcpy(file->image, image, bytes));
+
+  char path[32];
+  descriptor_path(file->descriptor, path);
+  struct link_map *map;
+  file->library = os_open_library(path);
+  if (!file->library || dlinfo(file->library, RTLD_DI_LINKMAP, &map) != 0) return false;
+  file->base = (uint8_t *)map->l_addr;  // NOLINT(performance-no-int-to-ptr)
+  file->module = os_symbol(file->library, "cudajs_module");
+  return file->module != NULL;
+}
+
+void elf_unload(loaded_file_t *file) {
+  free(file->image);
+  if (file->library) dlclose(file->library);
+  // The loader knows a library by its path. If it kept this one, that path must not be used again.
+  char path[32];
+  descriptor_path(file->descriptor, path);
+  if (file->descriptor >= 0 && !os_find_library(path)) close(file->descriptor);
+}

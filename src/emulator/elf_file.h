@@ -1,0 +1,34 @@
+// A host ELF image that the emulator's compiler made: its symbols, and loading it from memory.
+#pragma once
+
+#include <elf.h>
+
+#include "emulator/emulator.h"
+#include "emulator/include/kernel_abi.h"
+
+typedef struct {
+  const Elf64_Sym *symbols;
+  size_t count;
+  const char *names;
+} symbol_table_t;
+
+typedef struct {
+  void *library;
+  int descriptor;
+  // Where symbols' values count from.
+  uint8_t *base;
+  const cudajs_module_t *module;
+  void *image;
+  symbol_table_t table;
+} loaded_file_t;
+
+bool elf_is_for_host(const void *image);
+symbol_table_t elf_symbols(const void *image);
+
+static inline const char *symbol_name(const symbol_table_t *table, const Elf64_Sym *symbol) {
+  return table->names + symbol->st_name;
+}
+
+// Keeps its own copy of the image. Unload it even if this fails.
+bool elf_load(const void *image, loaded_file_t *file);
+void elf_unload(loaded_file_t *file);

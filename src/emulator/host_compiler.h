@@ -1,0 +1,36 @@
+// Turns CUDA C into a host shared library with the host's C++ compiler.
+#pragma once
+
+#include "emulator/emulator.h"
+
+#define LIST_LIMIT 1024
+
+typedef struct {
+  char *items[LIST_LIMIT];
+  int count;
+} strings_t;
+
+// Returns false when the list or memory is full.
+bool strings_add(strings_t *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void strings_free(strings_t *list);
+
+typedef struct {
+  char *name;
+  char *source;
+  strings_t header_names;
+  strings_t headers;
+  strings_t expressions;
+  // For the host's compiler.
+  strings_t flags;
+  // Preprocessor lines that go before the source.
+  strings_t directives;
+} compile_input_t;
+
+typedef struct {
+  char *data;
+  size_t bytes;
+} blob_t;
+
+bool host_compiler_exists(void);
+// The caller frees both results. The library's `data` is null if it did not compile.
+void host_compile(const compile_input_t *input, blob_t *library, blob_t *log);

@@ -1,0 +1,15 @@
+// A module is a host shared library, which the emulator's NVRTC made.
+#pragma once
+
+#include "emulator/elf_file.h"
+
+typedef struct CUfunc_st {
+  handle_t handle;
+  link_t in_module;
+  const cudajs_module_t *module;
+  const cudajs_kernel_t *kernel;
+  int static_shared;
+  int dynamic_shared_limit;
+} function_t;
+
+CUresult function_check(const function_t *function);

@@ -1,0 +1,196 @@
+// NVRTC's ABI. Its "cubin" is a host library, and its "PTX" only declares that library's kernels.
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/elf_file.h"
+#include "emulator/host_compiler.h"
+#include "nvrtc_api.h"
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
+#define X(name, symbol, result, parameters, arguments) EXPORT result symbol parameters;
+NVRTC_FUNCTIONS(X)
+#undef X
+
+static const int architectures[] = {75, 80, 86, 89, 90, 100, 120};
+
+struct _nvrtcProgram {
+  compile_input_t input;
+  blob_t cubin;
+  blob_t ptx;
+  blob_t log;
+  strings_t lowered;
+};
+
+nvrtcResult nvrtcVersion(int *major, int *minor) {
+  if (!host_compiler_exists()) return NVRTC_ERROR_INTERNAL_ERROR;
+  *major = 13;
+  *minor = 0;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs) {
+  *numArchs = sizeof architectures / sizeof *architectures;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs) {
+  memcpy(supportedArchs, architectures, sizeof architectures);
+  return NVRTC_SUCCESS;
+}
+
+const char *nvrtcGetErrorString(nvrtcResult result) {
+  switch (result) {
+    case NVRTC_SUCCESS: return "NVRTC_SUCCESS";
+    case NVRTC_ERROR_OUT_OF_MEMORY: return "NVRTC_ERROR_OUT_OF_MEMORY";
+    case NVRTC_ERROR_INVALID_OPTION: return "NVRTC_ERROR_INVALID_OPTION";
+    case NVRTC_ERROR_COMPILATION: return "NVRTC_ERROR_COMPILATION";
+    default: return "NVRTC_ERROR_INTERNAL_ERROR";
+  }
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name,
+                               int numHeaders, const char *const *headers,
+                               const char *const *includeNames) {
+  *prog = calloc(1, sizeof **prog);
+  if (!*prog) return NVRTC_ERROR_OUT_OF_MEMORY;
+  compile_input_t *input = &(*prog)->input;
+  input->name = strdup(name);
+  input->source = strdup(src);
+  bool copied = input->name && input->source;
+  for (int i = 0; i < numHeaders && copied; i++) {
+    copied = strings_add(&input->header_names, "%s", includeNames[i]) &&
+             strings_add(&input->headers, "%s", headers[i]);
+  }
+  return copied ? NVRTC_SUCCESS : NVRTC_ERROR_OUT_OF_MEMORY;
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog) {
+  compile_input_t *input = &(*prog)->input;
+  strings_t *lists[] = {&input->header_names, &input->headers,    &input->expressions,
+                        &input->flags,        &input->directives, &(*prog)->lowered};
+  for (size_t i = 0; i < sizeof lists / sizeof(strings_t *); i++) strings_free(lists[i]);
+  free(input->name);
+  free(input->source);
+  free((*prog)->cubin.data);
+  free((*prog)->ptx.data);
+  free((*prog)->log.data);
+  free(*prog);
+  *prog = NULL;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_expression) {
+  return strings_add(&prog->input.expressions, "%s", name_expression) ? NVRTC_SUCCESS
+                                                                      : NVRTC_ERROR_OUT_OF_MEMORY;
+}
+
+// What follows an option's short or long spelling, or null if it is another option.
+static const char *value_of(const char *option, const char *brief, const char *full) {
+  if (strncmp(option, brief, strlen(brief)) == 0) return option + strlen(brief);
+  return strncmp(option, full, strlen(full)) == 0 ? option + strlen(full) : NULL;
+}
+
+static bool add_define(strings_t *directives, const char *define) {
+  int name = (int)strcspn(define, "=");
+  return name > 0 && strings_add(directives, "#define %.*s %s", name, define,
+                                 define[name] ? define + name + 1 : "1");
+}
+
+// Those that change what a source means. The rest only tune code for a GPU, and are dropped. Macros
+// become lines of the source, so that they come after our own headers and cannot disturb them.
+static bool translate_option(compile_input_t *input, const char *option) {
+  const char *value = value_of(option, "-D", "--define-macro=");
+  if (value) return add_define(&input->directives, value);
+  value = value_of(option, "-U", "--undefine-macro=");
+  if (value) return strings_add(&input->directives, "#undef %s", value);
+  value = value_of(option, "-include=", "--pre-include=");
+  if (value) return strings_add(&input->directives, "#include \"%s\"", value);
+  value = value_of(option, "-I", "--include-path=");
+  if (value) return *value && strings_add(&input->flags, "-I%s", value);
+  value = value_of(option, "-std=", "--std=");
+  if (value) return strings_add(&input->flags, "-std=%s", value);
+  value = value_of(option, "-arch=sm_", "-arch=compute_");
+  if (value) return strings_add(&input->flags, "-D__CUDA_ARCH__=%ld0", strtol(value, NULL, 10));
+  return option[0] == '-';
+}
+
+static bool declare_kernels(const cudajs_module_t *module, blob_t *ptx) {
+  FILE *text = open_memstream(&ptx->data, &ptx->bytes);
+  if (!text) return false;
+  (void)fprintf(text, ".version 9.0\n.target sm_80\n");
+  for (const cudajs_kernel_t *kernel = module->kernels; kernel->symbol; kernel++) {
+    (void)fprintf(text, ".entry %s(", kernel->symbol);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+      cudajs_parameter_t parameter = kernel->parameters[i];
+      (void)fprintf(text, "%s\n  .param ", i ? "," : "");
+      if (parameter.kind == 'b') {
+        (void)fprintf(text, ".align %u .b8 p%u[%u]", parameter.alignment, i, parameter.size);
+      } else {
+        (void)fprintf(text, ".%c%u p%u", parameter.kind, 8 * parameter.size, i);
+      }
+    }
+    (void)fprintf(text, ")\n{\n}\n");
+  }
+  return fclose(text) == 0;
+}
+
+static bool lower_expressions(const loaded_file_t *file, strings_t *lowered) {
+  const symbol_table_t *table = &file->table;
+  for (const void *const *address = file->module->expressions; *address; address++) {
+    const char *name = "";
+    for (size_t i = 0; i < table->count; i++) {
+      const Elf64_Sym *symbol = &table->symbols[i];
+      if (symbol->st_size && file->base + symbol->st_value == *address &&
+          ELF64_ST_TYPE(symbol->st_info) != STT_TLS && !strchr(symbol_name(table, symbol), '.')) {
+        name = symbol_name(table, symbol);
+      }
+    }
+    if (!strings_add(lowered, "%s", name)) return false;
+  }
+  return true;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options) {
+  compile_input_t *input = &prog->input;
+  for (int i = 0; i < numOptions; i++) {
+    if (!translate_option(input, options[i])) return NVRTC_ERROR_INVALID_OPTION;
+  }
+  // Like NVRTC, look for a quoted header beside the source's name.
+  const char *slash = strrchr(input->name, '/');
+  strings_add(&input->flags, "-iquote%.*s.", slash ? (int)(slash - input->name) + 1 : 0,
+              input->name);
+  host_compile(input, &prog->cubin, &prog->log);
+  if (!prog->cubin.data) return NVRTC_ERROR_COMPILATION;
+
+  loaded_file_t file;
+  bool described = elf_load(prog->cubin.data, &file) && declare_kernels(file.module, &prog->ptx) &&
+                   lower_expressions(&file, &prog->lowered);
+  elf_unload(&file);
+  return described ? NVRTC_SUCCESS : NVRTC_ERROR_INTERNAL_ERROR;
+}
+
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expression,
+                                const char **lowered_name) {
+  for (int i = 0; i < prog->lowered.count; i++) {
+    if (strcmp(prog->input.expressions.items[i], name_expression) != 0) continue;
+    *lowered_name = prog->lowered.items[i];
+    return NVRTC_SUCCESS;
+  }
+  return NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
+}
+
+// Text ends with a zero, which its size includes.
+#define OUTPUT(name, member, ending)                                                        \
+  nvrtcResult nvrtcGet##name##Size(nvrtcProgram prog, size_t *size) {                       \
+    *size = prog->member.bytes + (ending);                                                  \
+    return NVRTC_SUCCESS;                                                                   \
+  }                                                                                         \
+  nvrtcResult nvrtcGet##name(nvrtcProgram prog, char *out) {                                \
+    memcpy(out, prog->member.data ? prog->member.data : "", prog->member.bytes + (ending)); \
+    return NVRTC_SUCCESS;                                                                   \
+  }
+OUTPUT(CUBIN, cubin, 0)
+OUTPUT(PTX, ptx, 1)
+OUTPUT(ProgramLog, log, 1)

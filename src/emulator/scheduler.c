@@ -1,0 +1,172 @@
+#include "emulator/scheduler.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#define STACK_BYTES (256 * KIB)
+
+typedef enum { RUNNABLE, AT_BARRIER, AT_WARP, FINISHED } state_t;
+
+typedef struct {
+  ucontext_t context;
+  state_t state;
+  uint32_t mask;
+  uint64_t value;
+} fiber_t;
+
+typedef struct {
+  const cudajs_kernel_t *kernel;
+  void **arguments;
+  cudajs_thread_t *builtins;
+  ucontext_t scheduler;
+  uint8_t *stacks;
+  // By thread index. `met` is what each brought to its last meeting.
+  fiber_t *fibers;
+  uint64_t *met;
+  unsigned size;
+  unsigned started;
+  unsigned current;
+  int votes;
+  int arrived;
+  CUresult fault;
+} block_run_t;
+
+static _Thread_local block_run_t *run;
+
+static void select_thread(unsigned index) {
+  uint3 size = run->builtins->block_size;
+  run->current = index;
+  run->builtins->thread = (uint3){index % size.x, index / size.x % size.y, index / size.x / size.y};
+}
+
+static fiber_t *wait_in(state_t state, uint32_t mask, uint64_t value) {
+  fiber_t *fiber = &run->fibers[run->current];
+  fiber->state = state;
+  fiber->mask = mask;
+  fiber->value = value;
+  swapcontext(&fiber->context, &run->scheduler);
+  return fiber;
+}
+
+static int barrier(int predicate, int *arrived) {
+  wait_in(AT_BARRIER, 0, predicate != 0);
+  *arrived = run->arrived;
+  return run->votes;
+}
+
+static uint32_t meet_warp(uint32_t mask, uint64_t value, const uint64_t **values) {
+  unsigned lane = run->current % CUDAJS_WARP_SIZE;
+  *values = &run->met[run->current - lane];
+  return wait_in(AT_WARP, mask | 1U << lane, value)->mask;
+}
+
+static void fault(int status) {
+  run->fault = (CUresult)status;
+  setcontext(&run->scheduler);
+}
+
+// A thread that finishes hands its stack on to the next that has yet to start.
+static void run_threads(void) {
+  while (run->started < run->size) {
+    select_thread(run->started++);
+    run->kernel->invoke(run->arguments);
+    run->fibers[run->current].state = FINISHED;
+  }
+}
+
+static void start_fiber(void) {
+  ucontext_t start;
+  getcontext(&start);
+  start.uc_stack =
+      (stack_t){.ss_sp = run->stacks + run->started * STACK_BYTES, .ss_size = STACK_BYTES};
+  start.uc_link = &run->scheduler;
+  makecontext(&start, run_threads, 0);
+  swapcontext(&run->scheduler, &start);
+}
+
+// A lane that has finished, or does not exist, is not waited for.
+static bool release_warp_of(unsigned index) {
+  unsigned first = index - index % CUDAJS_WARP_SIZE;
+  uint32_t mask = run->fibers[index].mask;
+  uint32_t came = 0;
+  for (unsigned lane = 0; lane < CUDAJS_WARP_SIZE && first + lane < run->size; lane++) {
+    const fiber_t *fiber = &run->fibers[first + lane];
+    if (!(mask >> lane & 1) || fiber->state == FINISHED) continue;
+    if (fiber->state != AT_WARP || fiber->mask != mask) return false;
+    came |= 1U << lane;
+  }
+  for (unsigned lane = 0; lane < CUDAJS_WARP_SIZE; lane++) {
+    if (!(came >> lane & 1)) continue;
+    fiber_t *fiber = &run->fibers[first + lane];
+    fiber->state = RUNNABLE;
+    fiber->mask = came;
+    run->met[first + lane] = fiber->value;
+  }
+  return true;
+}
+
+// Called when no thread can run. Returns whether any can now.
+static bool release_waiters(void) {
+  bool any_at_warp = false;
+  bool released = false;
+  for (unsigned i = 0; i < run->size; i++) {
+    if (run->fibers[i].state != AT_WARP) continue;
+    any_at_warp = true;
+    released |= release_warp_of(i);
+  }
+  // On a GPU, lanes that wait for ones that never come would hang.
+  if (any_at_warp && !released) run->fault = CUDA_ERROR_LAUNCH_TIMEOUT;
+  if (any_at_warp) return released;
+
+  run->votes = run->arrived = 0;
+  for (unsigned i = 0; i < run->size; i++) {
+    if (run->fibers[i].state != AT_BARRIER) continue;
+    run->fibers[i].state = RUNNABLE;
+    run->votes += (int)run->fibers[i].value;
+    run->arrived++;
+  }
+  return run->arrived > 0;
+}
+
+static void run_block(void) {
+  for (run->started = 0; run->started < run->size && !run->fault;) start_fiber();
+  while (!run->fault && release_waiters()) {
+    for (unsigned i = 0; i < run->size && !run->fault; i++) {
+      if (run->fibers[i].state != RUNNABLE) continue;
+      select_thread(i);
+      swapcontext(&run->scheduler, &run->fibers[i].context);
+    }
+  }
+}
+
+CUresult run_grid(const cudajs_module_t *module, const cudajs_kernel_t *kernel, uint3 grid,
+                  uint3 block, void **arguments) {
+  block_run_t state = {.kernel = kernel, .arguments = arguments, .builtins = module->thread()};
+  state.size = block.x * block.y * block.z;
+  state.fibers = calloc(state.size, sizeof *state.fibers);
+  state.met = calloc(state.size + CUDAJS_WARP_SIZE, sizeof *state.met);
+  state.stacks = mmap(NULL, state.size * STACK_BYTES, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (!state.fibers || !state.met || state.stacks == MAP_FAILED) {
+    state.fault = CUDA_ERROR_LAUNCH_FAILED;
+  }
+  *state.builtins = (cudajs_thread_t){.block_size = block,
+                                      .grid_size = grid,
+                                      .barrier = barrier,
+                                      .meet_warp = meet_warp,
+                                      .fault = fault};
+
+  run = &state;
+  uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
+  for (uint64_t i = 0; i < blocks && !state.fault; i++) {
+    state.builtins->block = (uint3){i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y};
+    run_block();
+  }
+  run = NULL;
+
+  if (state.stacks != MAP_FAILED) munmap(state.stacks, state.size * STACK_BYTES);
+  free(state.met);
+  free(state.fibers);
+  return state.fault;
+}

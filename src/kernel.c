@@ -1,0 +1,244 @@
+// A module's kernels, and launching them.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bindings.h"
+#include "memory.h"
+#include "module.h"
+
+#define MAX_PARAMETERS 1024
+#define DEFAULT_SHARED_LIMIT (48 * KIB)
+
+typedef struct {
+  object_t object;
+  module_t *module;
+  CUfunction handle;
+  size_t static_shared;
+  bool has_opted_in;
+} kernel_t;
+
+// What lib/launch-block.js writes for each launch, so that one crossing into C does it all. After
+// it come a pointer_t for each array, a 32-bit offset for each parameter, and then the parameters'
+// bytes.
+typedef struct {
+  double kernel;
+  // 0 for the default stream.
+  double stream;
+  uint32_t grid[3];
+  uint32_t block[3];
+  // Zeros for none.
+  uint32_t cluster[3];
+  uint32_t shared_bytes;
+  uint32_t is_cooperative;
+  uint32_t pointer_count;
+  uint32_t parameter_count;
+  uint32_t offsets_at;
+} launch_t;
+
+typedef struct {
+  double memory;
+  double offset;
+  double bytes;
+  uint32_t parameter;
+  uint32_t alignment;
+} pointer_t;
+
+static void kernel_retire(object_t *object) {
+  object_release(((kernel_t *)object)->module);
+  free(object);
+}
+
+static const object_class_t kernel_class = {.name = "kernel", .retire = kernel_retire};
+
+static kernel_t *arg_kernel(call_t *call, int index) {
+  kernel_t *kernel = table_get(call, call->args[index], &kernel_class);
+  return kernel && context_enter(call, kernel->object.context) ? kernel : NULL;
+}
+
+// kernelFind(owner, module, symbol): a kernel, or undefined if there is none.
+static napi_value find(call_t *call) {
+  module_t *module = arg_module(call, 1);
+  char *symbol = arg_text(call, 2);
+  CUfunction handle;
+  int static_shared;
+  bool found =
+      module && symbol && CU(call, cuModuleGetFunction, &handle, module->handle, symbol) &&
+      CU(call, cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle);
+  free(symbol);
+  if (call->status == CUDA_ERROR_NOT_FOUND) call_forgive(call);
+  kernel_t *kernel =
+      found ? object_create(call, sizeof *kernel, &kernel_class, module->object.context) : NULL;
+  if (!kernel) return NULL;
+
+  kernel->module = object_retain(module);
+  kernel->handle = handle;
+  kernel->static_shared = static_shared;
+  return table_add(call, kernel, call->args[0], LIGHT_HANDLE_COST);
+}
+
+// kernelAttribute(kernel, attribute)
+static napi_value attribute(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  CUfunction_attribute name = (CUfunction_attribute)arg_uint(call, 1);
+  int value;
+  if (call->failed || !CU(call, cuFuncGetAttribute, &value, name, kernel->handle)) return NULL;
+  return make_number(call, value);
+}
+
+// kernelParameterSizes(kernel): undefined if the driver is too old to tell.
+static napi_value parameter_sizes(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  if (!kernel) return NULL;
+
+  napi_value list = make_array(call);
+  size_t offset;
+  size_t size;
+  for (uint32_t i = 0; CU(call, cuFuncGetParamInfo, kernel->handle, i, &offset, &size); i++) {
+    array_set(call, list, i, make_number(call, (double)size));
+  }
+  bool is_too_old = call->status == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
+  if (is_too_old || call->status == CUDA_ERROR_INVALID_VALUE) call_forgive(call);
+  return is_too_old ? NULL : list;
+}
+
+// A kernel has to ask before it may use more shared memory than every GPU has.
+static bool allow_shared(call_t *call, kernel_t *kernel, size_t dynamic) {
+  if (kernel->has_opted_in || kernel->static_shared + dynamic <= DEFAULT_SHARED_LIMIT) return true;
+  int most;
+  kernel->has_opted_in =
+      CU(call, cuDeviceGetAttribute, &most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+         devices[kernel->object.context->ordinal].handle) &&
+      CU(call, cuFuncSetAttribute, kernel->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+         most - (int)kernel->static_shared);
+  return kernel->has_opted_in;
+}
+
+// kernelBestBlock(kernel, sharedBytes): the block size with the highest occupancy.
+static napi_value best_block(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  size_t shared = arg_size(call, 1);
+  int blocks;
+  int threads;
+  if (call->failed || !allow_shared(call, kernel, shared) ||
+      !CU(call, cuOccupancyMaxPotentialBlockSize, &blocks, &threads, kernel->handle, NULL, shared,
+          0)) {
+    return NULL;
+  }
+  return make_number(call, threads);
+}
+
+// Both of these would fault the GPU, and so end the context.
+static bool check_pointer(call_t *call, const context_t *context, place_t place,
+                          const pointer_t *pointer) {
+  const memory_t *memory = place.memory;
+  const context_t *home = memory->object.context;
+  if (home != context && !memory->is_on_host && !memory->is_managed &&
+      context->peers[home->ordinal] != home) {
+    return fail(call, FAIL_TYPE,
+                "Argument %u is on device %d, and the kernel on device %d. Copy it over, or call "
+                "enablePeerAccess()",
+                pointer->parameter + 1, home->ordinal, context->ordinal);
+  }
+  return (place_address(place) & (pointer->alignment - 1)) == 0 ||
+         fail(call, FAIL_RANGE, "Argument %u must start at a multiple of %u bytes, for its type",
+              pointer->parameter + 1, pointer->alignment);
+}
+
+static memory_t *resolve_pointer(call_t *call, const context_t *context, const pointer_t *pointer,
+                                 void *parameter) {
+  memory_t *memory = table_get_by_id(call, (resource_id_t)pointer->memory, &memory_class);
+  if (!memory || !memory_check_mapped(call, memory)) return NULL;
+  place_t place = memory_place(call, memory, (size_t)pointer->offset, (size_t)pointer->bytes);
+  if (call->failed || !check_pointer(call, context, place, pointer)) return NULL;
+  CUdeviceptr address = place_address(place);
+  memcpy(parameter, &address, sizeof address);
+  return memory;
+}
+
+static bool enqueue(call_t *call, const launch_t *launch, CUfunction function, CUstream stream,
+                    void **parameters) {
+  const uint32_t *grid = launch->grid;
+  const uint32_t *block = launch->block;
+  if (!launch->is_cooperative && !launch->cluster[0]) {
+    return CU(call, cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
+              block[2], launch->shared_bytes, stream, parameters, NULL);
+  }
+  CUlaunchAttribute attributes[] = {
+      {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = (int)launch->is_cooperative},
+      {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+       .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}},
+  };
+  CUlaunchConfig config = {
+      grid[0],
+      grid[1],
+      grid[2],
+      block[0],
+      block[1],
+      block[2],
+      launch->shared_bytes,
+      stream,
+      attributes,
+      launch->cluster[0] ? 2 : 1,
+  };
+  return CU(call, cuLaunchKernelEx, &config, function, parameters, NULL);
+}
+
+// Finds each parameter in the block, having checked that the block's tables lie inside it.
+static bool find_parameters(call_t *call, bytes_t block, void **parameters) {
+  const launch_t *launch = (const launch_t *)block.data;
+  bool fits = block.length >= sizeof *launch && launch->parameter_count <= MAX_PARAMETERS &&
+              launch->pointer_count <= launch->parameter_count &&
+              sizeof *launch + launch->pointer_count * sizeof(pointer_t) <= launch->offsets_at &&
+              launch->offsets_at + launch->parameter_count * sizeof(uint32_t) <= block.length;
+  for (uint32_t i = 0; fits && i < launch->parameter_count; i++) {
+    uint32_t offset = ((const uint32_t *)(block.data + launch->offsets_at))[i];
+    fits = offset + sizeof(CUdeviceptr) <= block.length;
+    parameters[i] = block.data + offset;
+  }
+  if (!fits) fail(call, FAIL_RANGE, "The launch block is malformed");
+  return fits;
+}
+
+// launch(block)
+static napi_value launch_kernel(call_t *call) {
+  bytes_t block = arg_bytes(call, 0);
+  void *parameters[MAX_PARAMETERS];
+  if (!find_parameters(call, block, parameters)) return NULL;
+  const launch_t *launch = (const launch_t *)block.data;
+  kernel_t *kernel = table_get_by_id(call, (resource_id_t)launch->kernel, &kernel_class);
+  if (!kernel) return NULL;
+  context_t *context = kernel->object.context;
+
+  memory_t *memories[MAX_PARAMETERS];
+  const pointer_t *pointers = (const pointer_t *)(launch + 1);
+  const uint32_t count = launch->pointer_count;
+  for (uint32_t i = 0; i < count; i++) {
+    void *parameter = parameters[pointers[i].parameter % launch->parameter_count];
+    memories[i] = resolve_pointer(call, context, &pointers[i], parameter);
+    if (!memories[i]) return NULL;
+  }
+  if (!launch->grid[0] || !launch->grid[1] || !launch->grid[2]) return NULL;
+
+  stream_t *stream = launch->stream
+                         ? table_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
+                         : stream_for_role(call, context, STREAM_DEFAULT);
+  if (!stream || !context_enter(call, context) ||
+      !allow_shared(call, kernel, launch->shared_bytes) ||
+      !enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
+    return NULL;
+  }
+  ticket_t ticket = stream_issue(stream);
+  usage_add(&kernel->module->usage, stream, ticket);
+  for (uint32_t i = 0; i < count; i++) usage_add(memories[i]->usage, stream, ticket);
+  return NULL;
+}
+
+const binding_t kernel_bindings[] = {
+    {"kernelFind", find},
+    {"kernelAttribute", attribute},
+    {"kernelParameterSizes", parameter_sizes},
+    {"kernelBestBlock", best_block},
+    {"launch", launch_kernel},
+    {0},
+};

@@ -1,0 +1,14 @@
+// Code that is loaded on a device.
+#pragma once
+
+#include "usage.h"
+
+typedef struct {
+  object_t object;
+  CUmodule handle;
+  // Every launch of one of its kernels.
+  usage_t usage;
+} module_t;
+
+// Enters the module's context.
+module_t *arg_module(call_t *call, int index);

@@ -1,0 +1,117 @@
+'use strict';
+
+// NVIDIA's own NVRTC needs no GPU, so these run against it even where the rest is emulated.
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { findIncludeFolder } = require('../../scripts/api/toolkit');
+const { ROOT, inChild, itIf, useFolder } = require('../support');
+
+const REAL = { CUDAJS_EMULATE: '0' };
+const toolkit = path.join(findIncludeFolder() ?? '/', '..');
+const libraries = ['lib64', 'lib']
+  .map((name) => path.join(toolkit, name))
+  .find((folder) => fs.existsSync(`${folder}/libnvrtc.so.13`));
+const itWithNvrtc = itIf(libraries, 'NVRTC 13');
+
+describe('NVRTC', () => {
+  const file = useFolder();
+
+  itWithNvrtc('builds every kernel of the project, with no warning', () => {
+    const sources = ['lib', 'examples'].flatMap((folder) =>
+      fs
+        .readdirSync(path.join(ROOT, folder), { recursive: true })
+        .filter((name) => name.endsWith('.cu'))
+        .map((name) => path.join(folder, name)),
+    );
+    assert.ok(sources.length >= 3);
+    return inChild(
+      ({ cuda, assert, args }) => {
+        for (const name of args) {
+          const templates = name.endsWith('frames.cu')
+            ? ['mirror<unsigned>', 'mirror<unsigned char>']
+            : [];
+          const bytes = cuda.buildModule(require('node:fs').readFileSync(name, 'utf8'), {
+            name,
+            templates,
+            compatibility: 1,
+          });
+          const { log, kernels } = require('./lib/module-format').decodeModule(bytes);
+          assert.deepEqual([log, kernels.length], ['', templates.length + 1], name);
+        }
+      },
+      { args: sources, env: REAL },
+    );
+  });
+
+  itWithNvrtc('gives an architecture’s own instructions only at level NONE', () =>
+    inChild(
+      ({ cuda, assert }) => {
+        const source = '__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); }';
+        assert.ok(cuda.buildModule(source, { arch: 'sm_90' }).length > 0);
+        assert.throws(() => cuda.buildModule(source, { arch: 'sm_90', compatibility: 2 }), /wgmma/);
+        assert.throws(() => cuda.buildModule(source, { compatibility: 1 }), /wgmma/);
+      },
+      { env: REAL },
+    ),
+  );
+
+  itWithNvrtc('takes defines with names that its own header uses', () =>
+    inChild(
+      ({ cuda, assert }) => {
+        const options = { arch: 'sm_80', defines: { T: 'unsigned\nshort' } };
+        const bytes = cuda.buildModule('extern "C" __global__ void k(T *x) {}', options);
+        const [kernel] = require('./lib/module-format').decodeModule(bytes).kernels;
+        assert.equal(kernel.parameters[0].type, 'unsigned short*');
+      },
+      { env: REAL },
+    ),
+  );
+
+  it('is sought in each place, in order, and is part of the cache’s key', () => {
+    const wheel = 'venv/lib/python3.12/site-packages/nvidia';
+    const library = (folder, name = 'libnvrtc.so.12') =>
+      fs.realpathSync(file(`${folder}/${name}`, 'not a library'));
+    const cases = [
+      ['VIRTUAL_ENV', 'venv', library(`${wheel}/cuda_nvrtc/lib`)],
+      ['CONDA_PREFIX', 'conda', library('conda/targets/x86_64-linux/lib')],
+      ['CUDA_PATH', 'path', library('path/lib')],
+      ['CUDA_HOME', 'home', library('home/lib64')],
+      ['LD_LIBRARY_PATH', 'loader', library('loader')],
+      ['CUDAJS_NVRTC', 'set/libnvrtc.so.12.4.1', library('set', 'libnvrtc.so.12.4.1')],
+    ];
+    file(`${wheel}/cuda_runtime/include/cuda_fp16.h`, '');
+    // Asking for at most CUDA 12 passes over this machine's own toolkit, as an older driver would.
+    return inChild(
+      ({ assert, args }) => {
+        const find = () => {
+          delete require.cache[require.resolve('./lib/nvrtc-search')];
+          return require('./lib/nvrtc-search').findCompiler(12);
+        };
+        for (const [variable, value, library] of args.cases) {
+          process.env[variable] = `${args.root}/${value}`;
+          const { path, includePaths, identity } = find();
+          assert.equal(path, library, variable);
+          if (variable === 'VIRTUAL_ENV')
+            assert.match(includePaths.join(), /cuda_runtime\/include$/);
+          require('node:fs').appendFileSync(library, '!');
+          assert.notEqual(find().identity, identity);
+        }
+      },
+      { args: { cases, root: file() }, env: REAL },
+    );
+  });
+
+  it('says what was tried, and how to get it', () =>
+    inChild(
+      ({ cuda, assert }) => {
+        const build = () => cuda.buildModule('', { arch: 'sm_80' });
+        assert.throws(build, {
+          code: 'ERR_CUDAJS_NO_NVRTC',
+          message: /Tried:\n {2}CUDAJS_NVRTC: .*cudajs-test[^]*pip install.*conda install/,
+        });
+      },
+      { env: { ...REAL, CUDAJS_NVRTC: file() } },
+    ));
+});
