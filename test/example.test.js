@@ -3,23 +3,20 @@
 const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
 const { PNG } = require('pngjs');
-const { ROOT } = require('./support');
+const { ROOT, useFolder } = require('./support');
 
 describe('the share-and-render example', () => {
-  let folder;
-  before(() => (folder = fs.mkdtempSync(path.join(os.tmpdir(), 'cudajs-example-'))));
-  after(() => fs.rmSync(folder, { recursive: true }));
+  const file = useFolder();
 
-  function run(contents, ...args) {
-    fs.writeFileSync(path.join(folder, 'my points.bin'), contents);
+  function run(contents, args = [], env = {}) {
+    file('my points.bin', contents);
     return spawnSync(
       process.execPath,
       [path.join(ROOT, 'examples/share-and-render'), 'my points.bin', ...args],
       {
-        env: { ...process.env, INIT_CWD: folder },
+        env: { ...process.env, INIT_CWD: file(), ...env },
         encoding: 'utf8',
       },
     );
@@ -32,15 +29,23 @@ describe('the share-and-render example', () => {
     assert.equal(status, 0, stderr);
     assert.match(
       stdout,
-      /Device: .+\nGL renderer: .+\nShared: +72 bytes, 3 points\n.*\nPicture: .*points\.png/,
+      /Device: .+\nGL renderer: .+\nShared: +72 bytes, 3 points\nFrames: +12, .*\n.*\nPicture: .*points\.png/,
     );
     assert.match(stderr, /Left out 1 /);
-    const { data } = PNG.sync.read(fs.readFileSync(path.join(folder, 'points.png')));
+    const { data } = PNG.sync.read(fs.readFileSync(file('points.png')));
     const count = (color) =>
       data.filter(
         (_, i) => i % 4 === 0 && color.every((value, c) => Math.abs(data[i + c] - 255 * value) < 1),
       ).length;
     assert.deepEqual([count([0.15, 0.45, 1]), count([1, 0.75, 0.3])], [32, 16]);
+  });
+
+  it('still draws where kernels cannot be compiled, and says so', () => {
+    const noCompiler = { CUDAJS_NVRTC: file(), CXX: file('no-compiler'), CUDAJS_CACHE_MB: '0' };
+    const { status, stdout, stderr } = run(new Float32Array(3), [], noCompiler);
+    assert.equal(status, 0, stderr);
+    assert.match(stdout, /Frames: +1. The simulation was left out/);
+    assert.ok(fs.existsSync(file('points.png')));
   });
 
   it('explains a file that is not raw points, and a picture that cannot be written', () => {
@@ -49,12 +54,24 @@ describe('the share-and-render example', () => {
       [[''], /0 bytes/],
       [['1.0,2.0,3.0\n4.0,5.0,6.0\n'], /is text/],
       [[new Float32Array(3).fill(NaN)], /no point/],
-      [[new Float32Array(3), '--out', 'no/such/folder.png'], /ENOENT/],
+      [[new Float32Array(3), ['--out', 'no/such/folder.png']], /ENOENT/],
     ];
     for (const [args, message] of cases) {
       const { status, stderr } = run(...args);
       assert.equal(status, 1);
       assert.match(stderr, message);
     }
+  });
+});
+
+describe('the reduce example', () => {
+  it('agrees with the CPU', () => {
+    const { status, stdout, stderr } = spawnSync(
+      process.execPath,
+      [path.join(ROOT, 'examples/reduce')],
+      { encoding: 'utf8' },
+    );
+    assert.equal(status, 0, stderr);
+    assert.match(stdout, /^GPU: (\d+)\nCPU: \1\n$/);
   });
 });

@@ -13,7 +13,12 @@ const fs = require('node:fs');
  * @property {number} roll
  * @property {number} zoom
  */
-/** @typedef {{ points: Float32Array, look: Look }} Scene */
+/**
+ * @typedef {object} Scene
+ * @property {Float32Array} points
+ * @property {number} shear how much faster the middle turns than the rim
+ * @property {Look} look
+ */
 
 const VALUES_PER_POINT = 6;
 const BYTES_PER_FILE_POINT = 12;
@@ -72,6 +77,7 @@ function makeGalaxy(count) {
   }
   return {
     points,
+    shear: 0.6,
     look: { blend: 'add', pointSize: 1, tilt: 1.05, turn: 0.6, roll: 0.2, zoom: 1.5 },
   };
 }
@@ -133,7 +139,11 @@ function readPoints(file) {
     at += VALUES_PER_POINT;
   });
   const pointSize = count < 5000 ? 4 : count < 200_000 ? 2 : 1;
-  return { points, look: { blend: 'none', pointSize, tilt: 1.05, turn: 0.6, roll: 0, zoom: 0.95 } };
+  return {
+    points,
+    shear: 0,
+    look: { blend: 'none', pointSize, tilt: 1.05, turn: 0.6, roll: 0, zoom: 0.95 },
+  };
 }
 
 module.exports = { VALUES_PER_POINT, makeGalaxy, readPoints };

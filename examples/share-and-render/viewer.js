@@ -1,6 +1,7 @@
 'use strict';
 
-// The second process: opens the shared points, draws them, saves a PNG, and writes to the array.
+// The second process: opens the shared points, draws each frame, saves the last as a PNG, and writes
+// to the array.
 
 const fs = require('node:fs');
 const { PNG } = require('pngjs');
@@ -29,35 +30,59 @@ void main() {
   vertexColor = vec4(color, 1);
 }`;
 
-/** @param {{ points: string, uploaded: string, look: Look, picture: string }} job */
-async function draw({ look: { blend, pointSize, ...camera }, picture, ...handles }) {
+/** @param {{ points: cuda.IpcHandleJSON, ready: cuda.IpcHandleJSON, look: Look }} job */
+function open({ look: { blend, pointSize, ...camera }, ...handles }) {
   const points = cuda.Float32Buffer.fromIpcHandle(handles.points);
-  const uploaded = cuda.CUDAEvent.fromIpcHandle(handles.uploaded);
-  const stream = new cuda.CUDAStream({ device: points.device }).wait(uploaded);
-
-  // Drawing copies the array, device to device, into a GL buffer that is registered with CUDA.
+  const ready = cuda.CUDAEvent.fromIpcHandle(handles.ready);
+  const stream = new cuda.CUDAStream({ device: points.device });
   const renderer = new Renderer({ width: WIDTH, height: HEIGHT, device: points.device });
-  renderer.clear([0.012, 0.014, 0.035]).drawPoints(points, {
-    layout: { position: 3, color: 3 },
-    shaders: { vertex },
-    uniforms: { ...camera, aspect: WIDTH / HEIGHT },
-    depthTest: blend === 'none',
-    blend,
-    pointSize,
-    stream,
-  });
-  const png = new PNG({ width: WIDTH, height: HEIGHT });
-  png.data.set(renderer.readPixels());
-  fs.writeFileSync(picture, PNG.sync.write(png, { colorType: 2 }));
 
-  const wrote = process.pid;
-  await stream.fill(points, wrote).finished();
-  points.dispose();
-  uploaded.dispose();
-  return { renderer: renderer.glRenderer, wrote };
+  async function draw() {
+    // Drawing copies the array, device to device, into a GL buffer that is registered with CUDA.
+    renderer.clear([0.012, 0.014, 0.035]).drawPoints(points, {
+      layout: { position: 3, color: 3 },
+      shaders: { vertex },
+      uniforms: { ...camera, aspect: WIDTH / HEIGHT },
+      depthTest: blend === 'none',
+      blend,
+      pointSize,
+      stream: stream.wait(ready),
+    });
+    // Only then may the other process move the points again.
+    await stream.finished();
+    return {};
+  }
+
+  /** @param {string} picture */
+  async function finish(picture) {
+    const png = new PNG({ width: WIDTH, height: HEIGHT });
+    png.data.set(renderer.readPixels());
+    fs.writeFileSync(picture, PNG.sync.write(png, { colorType: 2 }));
+
+    await stream.fill(points, process.pid).finished();
+    points.dispose();
+    ready.dispose();
+    return { wrote: process.pid };
+  }
+
+  return { renderer: renderer.glRenderer, draw, finish };
 }
 
-process.once('message', async (job) => {
-  const reply = await draw(/** @type {any} */ (job)).catch((error) => ({ error: error.message }));
-  process.send?.(reply);
+/** @type {ReturnType<typeof open>} */
+let view;
+
+/** @param {any} request */
+async function answer(request) {
+  if (request.open) view = open(request.open);
+  if (request.finish) return view.finish(request.finish);
+  return request.open ? { renderer: view.renderer } : view.draw();
+}
+
+process.on('message', async (/** @type {any} */ request) => {
+  const reply = await answer(request).then(
+    (result) => ({ result }),
+    (error) => ({ error: error.message }),
+  );
+  const isLast = request.finish || 'error' in reply;
+  process.send?.(reply, () => isLast && process.disconnect());
 });
