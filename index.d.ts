@@ -34,6 +34,13 @@ export function loadModule(
   options?: DeviceOptions,
 ): CUDAModule;
 
+/** libcuda, one to one. */
+export const driver: import('./build/types/driver').Api;
+/** libcudart, one to one. */
+export const runtime: import('./build/types/runtime').Api;
+/** libnvrtc, one to one. */
+export const nvrtc: import('./build/types/nvrtc').Api;
+
 /** A device, or its ordinal. */
 export type DeviceLike = CUDADevice | number;
 /** Returns at least `byteLength` bytes on the device, which is current during the call. */
@@ -132,6 +139,15 @@ export class CUDAError extends Error {
   readonly call: string;
   /** Whether the context is lost, so that only a new process helps. */
   readonly fatal: boolean;
+}
+/** What some errors add. */
+export interface CUDAError {
+  /** For a compile error: the compiler's output, and the place of its first error. */
+  readonly log?: string;
+  readonly file?: string;
+  readonly line?: number;
+  /** For a one-to-one call: its out-parameters, in which some functions say why they failed. */
+  readonly outputs?: Record<string, unknown>;
 }
 
 /** Bits for `CUDADevice#setFlags`. At most one may be a schedule flag. */
@@ -592,6 +608,8 @@ export class Float64Buffer extends CUDAArray<number, Float64Array> {
 export class CUDAStream extends Resource {
   /** Makes a non-blocking stream. A lower `priority` is more urgent; 0 is the least. */
   constructor(options?: DeviceOptions & { priority?: number });
+  /** Wraps a `CUstream` that you own. Dispose the wrapper, which waits for its work, before you destroy that. */
+  static fromHandle(handle: number, options?: DeviceOptions): CUDAStream;
   /** The `CUstream`, for other libraries. */
   readonly handle: number;
   /** Its device's ordinal. */
@@ -657,6 +675,10 @@ export class CUDAModule extends Resource {
   private constructor();
   /** Its device's ordinal. */
   readonly device: number;
+  /** Wraps a `CUmodule` that you own. */
+  static fromHandle(handle: number, options?: DeviceOptions): CUDAModule;
+  /** The `CUmodule`, for other libraries. */
+  readonly handle: number;
   /** The compiler's warnings. */
   readonly log: string;
   /** Finds a kernel by its name in the source. `signature` states a loaded binary's parameters. */
@@ -713,6 +735,8 @@ export class CUDAKernel extends Resource {
   readonly name: string;
   /** Its device's ordinal. */
   readonly device: number;
+  /** The `CUfunction`, for other libraries. */
+  readonly handle: number;
   /** Its parameters' C types, with `?` for one that is not known. */
   readonly signature: string;
   /** Its registers and memory. */
@@ -736,6 +760,10 @@ export class CUDAEvent extends Resource {
   constructor(options?: DeviceOptions & { timing?: boolean; interprocess?: boolean });
   /** Opens an exported event. */
   static fromIpcHandle(handle: IpcHandleLike): CUDAEvent;
+  /** Wraps a `CUevent` that you own. */
+  static fromHandle(handle: number, options?: DeviceOptions): CUDAEvent;
+  /** The `CUevent`, for other libraries. */
+  readonly handle: number;
   /** Its device's ordinal. */
   readonly device: number;
   /** Whether its latest record has completed. One never recorded has. */

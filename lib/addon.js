@@ -75,12 +75,17 @@ function isAvailable() {
   }
 }
 
+function loadedDriver() {
+  addon();
+  return /** @type {string} */ (driverPath);
+}
+
 function isEmulated() {
   return (driverPath ?? chooseDriver()) === EMULATOR;
 }
 
-/** The library that has to stand in for NVRTC, if the driver runs only its own compiler's code. */
-function requiredCompiler() {
+/** The library that has to stand in for NVRTC and libcudart, if the driver works only with its own. */
+function standIn() {
   return isEmulated() ? EMULATOR : undefined;
 }
 
@@ -90,4 +95,5 @@ exports.isAvailable = isAvailable;
 exports.isEmulated = isEmulated;
 exports.news = news;
 exports.addonWithoutDriver = addonWithoutDriver;
-exports.requiredCompiler = requiredCompiler;
+exports.standIn = standIn;
+exports.loadedDriver = loadedDriver;

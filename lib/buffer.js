@@ -3,7 +3,7 @@
 const { isSharedArrayBuffer } = require('node:util').types;
 const { Order, addon } = require('./addon');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('./check');
-const { checkDevice } = require('./device');
+const { checkDevice, checkDeviceOption } = require('./device');
 const { releaseKeepsakes } = require('./foreign');
 const { openMemory } = require('./ipc');
 const { ADOPT, Resource } = require('./lifetime');
@@ -28,9 +28,6 @@ function checkAllocation(options) {
   return { device: checkDevice(device), isolated: checkBoolean('isolated', isolated) };
 }
 
-/** @param {unknown} options */
-const checkDeviceOption = (options) => checkDevice(checkOptions(options, ['device']).device);
-
 /** @param {unknown} byteLength */
 function checkByteLength(byteLength) {
   // ArrayBuffer would read an object as 0, which here is always a mistake.
@@ -44,6 +41,12 @@ function zeroed(storage) {
     addon().fill(Order.BLOCKING, undefined, storage.byteLength, storage.liveId(), 0, ZERO_BYTE),
   );
   return storage;
+}
+
+/** @type {(byteLength: unknown, options: unknown) => Storage} */
+function allocateZeroed(byteLength, options) {
+  const { device, isolated } = checkAllocation(options);
+  return zeroed(allocateDevice(checkByteLength(byteLength), device, isolated));
 }
 
 /** @type {(byteLength: number, device: number) => Storage} */
@@ -72,11 +75,7 @@ class CUDABuffer extends Resource {
    */
   constructor(byteLength, options) {
     /** @type {Storage} */
-    let storage = options;
-    if (byteLength !== ADOPT) {
-      const { device, isolated } = checkAllocation(options);
-      storage = zeroed(allocateDevice(checkByteLength(byteLength), device, isolated));
-    }
+    const storage = byteLength === ADOPT ? options : allocateZeroed(byteLength, options);
     super(storage.lifetime);
     this.#storage = storage;
     storage.buffer = this;
@@ -240,8 +239,7 @@ exports.ManagedMemory = ManagedMemory;
 exports.MappedGLMemory = MappedGLMemory;
 exports.PinnedMemory = PinnedMemory;
 exports.RegisteredMemory = RegisteredMemory;
+exports.allocateZeroed = allocateZeroed;
 exports.bufferOf = bufferOf;
 exports.checkAllocation = checkAllocation;
-exports.checkDeviceOption = checkDeviceOption;
 exports.findStorage = findStorage;
-exports.zeroed = zeroed;

@@ -56,6 +56,9 @@ function checkDevice(device, name = 'device') {
   return check.checkInteger(name, ordinal, 0, addon().deviceCount() - 1);
 }
 
+/** @param {unknown} options */
+const checkDeviceOption = (options) => checkDevice(check.checkOptions(options, ['device']).device);
+
 /** @param {unknown} peer */
 const checkPeer = (peer) => checkDevice(peer ?? null, 'peer');
 
@@ -210,28 +213,38 @@ function deviceAt(ordinal) {
   return (instances[ordinal] ??= new CUDADevice(ordinal));
 }
 
-const deviceList = {
-  get length() {
-    return addon().deviceCount();
-  },
-  *[Symbol.iterator]() {
-    for (let i = 0; i < this.length; i++) yield deviceAt(i);
-  },
-  [Symbol.for('nodejs.util.inspect.custom')]() {
-    return [...this];
-  },
-};
+/**
+ * A list that loads the driver when it is first read.
+ * @template T
+ * @param {(ordinal: number) => T} itemAt
+ * @returns {ArrayLike<T> & Iterable<T>}
+ */
+function listOfDevices(itemAt) {
+  const list = {
+    get length() {
+      return addon().deviceCount();
+    },
+    *[Symbol.iterator]() {
+      for (let i = 0; i < addon().deviceCount(); i++) yield itemAt(i);
+    },
+    [Symbol.for('nodejs.util.inspect.custom')]() {
+      return Array.from({ length: addon().deviceCount() }, (_, i) => itemAt(i));
+    },
+  };
+  /** @type {(key: string | symbol) => boolean} */
+  const isOrdinal = (key) =>
+    typeof key === 'string' && /^(0|[1-9]\d*)$/.test(key) && Number(key) < list.length;
+  return new Proxy(Object.freeze(list), {
+    get: (_, key) => (isOrdinal(key) ? itemAt(Number(key)) : Reflect.get(list, key)),
+    has: (_, key) => isOrdinal(key) || key in list,
+  });
+}
 
-/** @type {(key: string | symbol) => boolean} */
-const isOrdinal = (key) =>
-  typeof key === 'string' && /^(0|[1-9]\d*)$/.test(key) && Number(key) < deviceList.length;
-
-const devices = new Proxy(Object.freeze(deviceList), {
-  get: (list, key) => (isOrdinal(key) ? deviceAt(Number(key)) : Reflect.get(list, key)),
-  has: (list, key) => isOrdinal(key) || key in list,
-});
+const devices = listOfDevices(deviceAt);
 
 exports.CUDADevice = CUDADevice;
 exports.DeviceFlags = DeviceFlags;
 exports.checkDevice = checkDevice;
+exports.checkDeviceOption = checkDeviceOption;
 exports.devices = devices;
+exports.listOfDevices = listOfDevices;

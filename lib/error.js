@@ -71,9 +71,19 @@ const PLAIN_ERRORS = [
  * @param {boolean} fatal
  */
 function makeError(kind, detail, call, status, fatal) {
-  if (kind > 0) return PLAIN_ERRORS[kind - 1](detail);
+  return kind > 0
+    ? PLAIN_ERRORS[kind - 1](detail)
+    : statusError(driverEnum('CUresult'), detail, call, status, fatal);
+}
 
-  const statuses = driverEnum('CUresult');
+/**
+ * @param {Record<string, number>} statuses the library's, by name
+ * @param {string} detail
+ * @param {string} call
+ * @param {number} status
+ * @param {boolean} fatal
+ */
+function statusError(statuses, detail, call, status, fatal) {
   const code =
     Object.keys(statuses).find((key) => statuses[key] === status) ?? 'CUDA_ERROR_UNKNOWN';
   const advice = fatal ? AFTER_A_FAULT : (ADVICE[code] ?? '');
@@ -106,3 +116,4 @@ exports.disposedError = disposedError;
 exports.explaining = explaining;
 exports.makeError = makeError;
 exports.noNvrtcError = noNvrtcError;
+exports.statusError = statusError;

@@ -1,8 +1,8 @@
 'use strict';
 
 const { addon } = require('./addon');
-const { checkBoolean, checkOptions, isObject, typeError } = require('./check');
-const { checkDevice } = require('./device');
+const { checkBoolean, checkInteger, checkOptions, isObject, typeError } = require('./check');
+const { checkDevice, checkDeviceOption } = require('./device');
 const { exportEvent, openEvent } = require('./ipc');
 const { ADOPT, Lifetime, Resource } = require('./lifetime');
 const { finished } = require('./wait');
@@ -56,6 +56,26 @@ class CUDAEvent extends Resource {
     state.isImported = true;
     openEvent(handle, state);
     return new CUDAEvent(ADOPT, state);
+  }
+
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromHandle(handle, options) {
+    const raw = checkInteger('handle', handle, 1);
+    const state = new EventState();
+    state.device = checkDeviceOption(options);
+    // Only the driver knows, so it is left to refuse.
+    state.timing = state.interprocess = state.wasRecorded = true;
+    state.lifetime.id = addon().eventBorrow(state, state.device, raw);
+    return new CUDAEvent(ADOPT, state);
+  }
+
+  get handle() {
+    // Whoever has the handle can record it unseen.
+    this.#state.wasRecorded = true;
+    return addon().eventHandle(this.#state.liveId());
   }
 
   get device() {

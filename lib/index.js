@@ -15,6 +15,7 @@ const { scope } = require('./lifetime');
 const { memoryStats, setDefaultAllocator, trimMemory } = require('./memory');
 const { CUDAModule, loadModule } = require('./module');
 const { clampRange } = require('./range');
+const raw = require('./raw');
 const { CUDAStream } = require('./stream');
 
 // One assignment for each name, which is a form that Node reads to offer named imports.
@@ -58,6 +59,9 @@ exports.CUDAKernel = CUDAKernel;
 exports.CUDAGraph = CUDAGraph;
 exports.HardwareCompatibilityLevel = HardwareCompatibilityLevel;
 exports.loadModule = loadModule;
+exports.driver = raw.driver;
+exports.runtime = raw.runtime;
+exports.nvrtc = raw.nvrtc;
 
 // Compiling needs more of Node than all the rest, so it is loaded when it is first called.
 /** @type {(source: unknown, options?: unknown) => unknown} */

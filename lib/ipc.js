@@ -66,24 +66,36 @@ function commonFields(kind, device, handle) {
 
 /**
  * @param {View} view
- * @param {object} buffer
+ * @param {object} owner
+ * @param {boolean} endsWithOwner whether collecting the owner ends the export
  */
-function exportMemory(view, buffer) {
+function beginExport(view, owner, endsWithOwner) {
   const { storage } = view;
   const memory = view.liveId();
   const refusal = WHY_NOT_EXPORTED[storage.kind];
   if (refusal) throw new TypeError(refusal);
 
   const common = commonFields('memory', storage.device, new Uint8Array(HANDLE_BYTES));
-  const state = { lifetime: new Lifetime(), buffer };
   const { id, start } = explaining(
     ['INVALID_VALUE', 'NOT_SUPPORTED'],
     `This memory cannot be exported: only what cuMemAlloc allocated can. ${USE_DEVICE_MEMORY}`,
-    () => addon().exportMemory(state, memory, common.handle),
+    () => addon().exportMemory(owner, memory, common.handle, endsWithOwner),
   );
-  state.lifetime.id = id;
   const { byteOffset, byteLength, type } = view;
-  const fields = { ...common, byteOffset: start + byteOffset, byteLength, dtype: type.name };
+  return {
+    id,
+    fields: { ...common, byteOffset: start + byteOffset, byteLength, dtype: type.name },
+  };
+}
+
+/**
+ * @param {View} view
+ * @param {object} buffer
+ */
+function exportMemory(view, buffer) {
+  const state = { lifetime: new Lifetime(), buffer };
+  const { id, fields } = beginExport(view, state, false);
+  state.lifetime.id = id;
   return new IpcHandle(ADOPT, state, fields);
 }
 
@@ -158,6 +170,7 @@ function openEvent(input, state) {
 }
 
 exports.IpcHandle = IpcHandle;
+exports.beginExport = beginExport;
 exports.exportEvent = exportEvent;
 exports.exportMemory = exportMemory;
 exports.openEvent = openEvent;

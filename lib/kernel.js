@@ -98,6 +98,10 @@ class CUDAKernel extends Resource {
     return this.#state.device;
   }
 
+  get handle() {
+    return addon().kernelHandle(this.#state.lifetime.liveId('kernel'));
+  }
+
   get signature() {
     return this.#signature;
   }

@@ -1,9 +1,10 @@
 'use strict';
 
 const { addon } = require('./addon');
-const { bufferOf, checkDeviceOption } = require('./buffer');
-const { checkOptions, checkString, hostBytesOf, typeError } = require('./check');
+const { bufferOf } = require('./buffer');
+const { checkInteger, checkOptions, checkString, hostBytesOf, typeError } = require('./check');
 const { HardwareCompatibilityLevel, checkCovers } = require('./compatibility');
+const { checkDeviceOption } = require('./device');
 const { explaining } = require('./error');
 const { CUDAKernel } = require('./kernel');
 const { describePtx, describeSymbol, findKernel } = require('./kernel-info');
@@ -32,40 +33,50 @@ function endMembers() {
   for (const member of /** @type {Map<string, Lifetime>} */ (this.held).values()) member.end();
 }
 
+/** @typedef {{ lifetime: Lifetime, device: number, compatibility: number }} ModuleState */
+
+/** @type {(device: number, compatibility?: number) => ModuleState} */
+const makeState = (device, compatibility = HardwareCompatibilityLevel.NONE) => ({
+  lifetime: new Lifetime(),
+  device,
+  compatibility,
+});
+
 class CUDAModule extends Resource {
   #state;
   #log;
-  /** @type {KernelInfo[] | undefined} */
   #kernels;
   /** @type {Map<string, Resource>} */
   #members = new Map();
 
   /**
    * @param {unknown} token
-   * @param {number} device
-   * @param {Buffer} bytes PTX, a cubin or a fatbin
-   * @param {BuiltModule} [built]
+   * @param {ModuleState} state
+   * @param {KernelInfo[]} [kernels] if they are known without asking the driver
    */
-  constructor(token, device, bytes, built) {
+  constructor(token, state, kernels, log = '') {
     if (token !== ADOPT) throw new TypeError('A CUDAModule comes from compile() or loadModule()');
-    const { image, ptx } = checkImage(bytes);
-    const compatibility = built?.compatibility ?? HardwareCompatibilityLevel.NONE;
-    const state = { lifetime: new Lifetime(), device, compatibility };
-    const made = built
-      ? `with CUDA ${versionName(built.nvrtc)}`
-      : `as PTX ${/\.version\s+(\S+)/.exec(ptx ?? '')?.[1]}`;
-    state.lifetime.id = explaining(
-      ['UNSUPPORTED_PTX_VERSION'],
-      `The code was built ${made}, which is newer than this driver's CUDA ` +
-        `${versionName(addon().driverVersion())}. Upgrade the driver, or build a cubin for this GPU`,
-      () => addon().moduleLoad(state, device, image),
-    );
     state.lifetime.held = new Map();
     state.lifetime.onEnd = endMembers;
     super(state.lifetime);
     this.#state = state;
-    this.#log = built?.log ?? '';
-    this.#kernels = built?.kernels ?? (ptx === undefined ? undefined : describePtx(ptx));
+    this.#log = log;
+    this.#kernels = kernels;
+  }
+
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromHandle(handle, options) {
+    const raw = checkInteger('handle', handle, 1);
+    const state = makeState(checkDeviceOption(options));
+    state.lifetime.id = addon().moduleBorrow(state, state.device, raw);
+    return new CUDAModule(ADOPT, state);
+  }
+
+  get handle() {
+    return addon().moduleHandle(this.#state.lifetime.liveId('module'));
   }
 
   get device() {
@@ -138,6 +149,27 @@ class CUDAModule extends Resource {
 }
 
 /**
+ * @param {number} device
+ * @param {Buffer} bytes PTX, a cubin or a fatbin
+ * @param {BuiltModule} [built]
+ */
+function loadImage(device, bytes, built) {
+  const { image, ptx } = checkImage(bytes);
+  const kernels = built?.kernels ?? (ptx === undefined ? undefined : describePtx(ptx));
+  const state = makeState(device, built?.compatibility);
+  const made = built
+    ? `with CUDA ${versionName(built.nvrtc)}`
+    : `as PTX ${/\.version\s+(\S+)/.exec(ptx ?? '')?.[1]}`;
+  state.lifetime.id = explaining(
+    ['UNSUPPORTED_PTX_VERSION'],
+    `The code was built ${made}, which is newer than this driver's CUDA ` +
+      `${versionName(addon().driverVersion())}. Upgrade the driver, or build a cubin for this GPU`,
+    () => addon().moduleLoad(state, device, image),
+  );
+  return new CUDAModule(ADOPT, state, kernels, built?.log);
+}
+
+/**
  * @param {BuiltModule} built
  * @param {number} device
  */
@@ -150,7 +182,7 @@ function loadBuilt(built, device) {
         `CUDA ${versionName(driver)}. Upgrade the driver, or build with an older NVRTC`,
     );
   }
-  return new CUDAModule(ADOPT, device, cubinRuns ? built.cubin : built.ptx, built);
+  return loadImage(device, cubinRuns ? built.cubin : built.ptx, built);
 }
 
 /**
@@ -163,9 +195,7 @@ function loadModule(image, options) {
   // A copy, so that what is checked is what is loaded.
   const bytes = Buffer.from(given);
   const device = checkDeviceOption(options);
-  return isBuiltModule(bytes)
-    ? loadBuilt(decodeModule(bytes), device)
-    : new CUDAModule(ADOPT, device, bytes);
+  return isBuiltModule(bytes) ? loadBuilt(decodeModule(bytes), device) : loadImage(device, bytes);
 }
 
 exports.CUDAModule = CUDAModule;

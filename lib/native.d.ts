@@ -17,6 +17,12 @@ export interface Native {
   driverVersion(): number;
   keepAlive(yes: boolean): void;
 
+  rawFind(path: string, symbol: string): { entry: number; address: number } | undefined;
+  rawCall(entry: number, address: number, slots: number, deviceThatItResets?: number): void;
+  rawAddress(bytes: Bytes): number;
+  rawText(address: number): string | undefined;
+  statusIsFatal(status: number): boolean;
+
   release(id: Id): void;
   isLive(id: Id): boolean;
   ownerOf(id: Id): object | undefined;
@@ -43,7 +49,13 @@ export interface Native {
   deviceCanAccessPeer(device: number, peer: number): boolean;
   deviceSetPeerAccess(device: number, peer: number, enabled: boolean): void;
 
-  allocateDevice(owner: object, device: number, bytes: number, isolated: boolean): Id;
+  allocateDevice(
+    owner: object,
+    device: number,
+    bytes: number,
+    isolated: boolean,
+    exact: boolean,
+  ): Id;
   allocatePinned(owner: object, device: number, bytes: number): Id;
   allocateManaged(owner: object, device: number, bytes: number): Id;
   registerHost(owner: object, device: number, bytes: Bytes): Id;
@@ -79,19 +91,22 @@ export interface Native {
   transferStep(transfer: Id, host: Bytes): number;
   preferHugePages(host: Bytes): void;
 
-  exportMemory(owner: object, memory: Id, handleOut: Bytes): Opened;
+  exportMemory(owner: object, memory: Id, handleOut: Bytes, endsWithOwner: boolean): Opened;
   exportEvent(owner: object, event: Id, handleOut: Bytes): Opened;
   openMemory(owner: object, device: number, handle: Bytes, offset: number, bytes: number): Opened;
   openEvent(owner: object, device: number, handle: Bytes): Id;
   strandedBytes(): number;
 
   streamCreate(owner: object, device: number, priority: number): Id;
+  streamBorrow(device: number, handle: number): Id;
   streamHandle(stream: Id): number;
   streamPriority(stream: Id): number;
   streamQuery(stream: Id): boolean;
   streamSynchronize(stream: Id): void;
 
   eventCreate(owner: object, device: number, timing: boolean, interprocess: boolean): Id;
+  eventBorrow(owner: object, device: number, handle: number): Id;
+  eventHandle(event: Id): number;
   eventRecord(event: Id, stream: Id): void;
   eventWait(event: Id, stream: Id): void;
   eventQuery(event: Id): boolean;
@@ -122,9 +137,12 @@ export interface Native {
   demangle(symbol: string): string | undefined;
 
   moduleLoad(owner: object, device: number, image: Bytes): Id;
+  moduleBorrow(owner: object, device: number, handle: number): Id;
+  moduleHandle(module: Id): number;
   moduleSymbols(module: Id): string[] | undefined;
   moduleGlobal(owner: object, module: Id, symbol: string): Id | undefined;
   kernelFind(owner: object, module: Id, symbol: string): Id | undefined;
+  kernelHandle(kernel: Id): number;
   kernelAttribute(kernel: Id, attribute: number): number;
   kernelParameterSizes(kernel: Id): number[] | undefined;
   kernelBestBlock(kernel: Id, sharedBytes: number): number;
@@ -145,6 +163,7 @@ export interface Native {
     target: number,
     flags: number,
   ): { id: Id; device: number };
+  glResourceHandle(resource: Id): number;
   glMap(resources: Id[], stream?: Id): void;
   glUnmap(resources: Id[], stream?: Id): void;
   glMappedMemory(owner: object, resource: Id): Id;

@@ -3,10 +3,10 @@
 // Finds NVRTC and its headers by looking at files alone, so that a cached compile never opens it.
 
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
-const { requiredCompiler } = require('./addon');
+const { standIn } = require('./addon');
 const { noNvrtcError } = require('./error');
+const { entriesLike, majorOf, searchForLibrary } = require('./library-search');
 
 /**
  * @typedef {object} Compiler
@@ -17,82 +17,8 @@ const { noNvrtcError } = require('./error');
  */
 
 const OLDEST_MAJOR = 12;
-const LIBRARY = /^libnvrtc\.so\.(\d+)/;
 /** One file from each of the header packages, which may be installed apart. */
 const HEADER_MARKERS = ['cuda_fp16.h', 'cuda/std/version', 'crt/host_defines.h'];
-
-/** @param {string} folder */
-function list(folder) {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-/** @type {(folder: string, pattern: RegExp) => string[]} */
-const entriesLike = (folder, pattern) =>
-  list(folder)
-    .filter((name) => pattern.test(name))
-    .sort()
-    .reverse()
-    .map((name) => path.join(folder, name));
-
-/** @param {string | undefined} value */
-const splitPaths = (value) => (value ?? '').split(':').filter(Boolean);
-
-function loaderCacheFolders() {
-  try {
-    const paths = fs.readFileSync('/etc/ld.so.cache', 'latin1').split('\0');
-    return paths.filter((text) => text.includes('/libnvrtc.so.')).map((file) => path.dirname(file));
-  } catch {
-    return [];
-  }
-}
-
-/** @param {string | undefined} root */
-const toolkitFolders = (root) =>
-  root
-    ? [
-        `${root}/lib64`,
-        `${root}/lib`,
-        ...entriesLike(`${root}/targets`, /linux/).map((target) => `${target}/lib`),
-      ]
-    : [];
-
-function wheelFolders() {
-  const { VIRTUAL_ENV, CONDA_PREFIX, PATH } = process.env;
-  const onPath = splitPaths(PATH).map((folder) => path.dirname(folder));
-  return [VIRTUAL_ENV, path.resolve('.venv'), CONDA_PREFIX, `${os.homedir()}/.local`, ...onPath]
-    .flatMap((prefix) => (prefix ? entriesLike(`${prefix}/lib`, /^python3/) : []))
-    .flatMap((python) => entriesLike(python, /^(site|dist)-packages$/))
-    .flatMap((packages) => entriesLike(`${packages}/nvidia`, /^(cu\d+|cuda_nvrtc)$/))
-    .map((wheel) => `${wheel}/lib`);
-}
-
-/** @returns {Record<string, () => string[]>} */
-function places() {
-  const { CUDAJS_NVRTC, LD_LIBRARY_PATH, CUDA_HOME, CUDA_PATH, CONDA_PREFIX } = process.env;
-  if (CUDAJS_NVRTC) {
-    const setting = path.resolve(CUDAJS_NVRTC);
-    const isFile = path.basename(setting).startsWith('libnvrtc');
-    return {
-      CUDAJS_NVRTC: () =>
-        isFile ? [path.dirname(setting)] : [setting, ...toolkitFolders(setting)],
-    };
-  }
-  return {
-    'the system loader': () => [...splitPaths(LD_LIBRARY_PATH), ...loaderCacheFolders()],
-    CUDA_HOME: () => toolkitFolders(CUDA_HOME),
-    CUDA_PATH: () => toolkitFolders(CUDA_PATH),
-    'the usual toolkit folders': () =>
-      ['/usr/local/cuda', '/opt/cuda', ...entriesLike('/usr/local', /^cuda-\d/)].flatMap(
-        toolkitFolders,
-      ),
-    CONDA_PREFIX: () => toolkitFolders(CONDA_PREFIX),
-    "NVIDIA's pip wheels": wheelFolders,
-  };
-}
 
 /** @param {string} file */
 function stampOf(file) {
@@ -120,7 +46,7 @@ function describe(library) {
     const include = candidates.find((candidate) => fs.existsSync(path.join(candidate, marker)));
     return include ? [{ include, stamp: stampOf(path.join(include, marker)) }] : [];
   });
-  const major = LIBRARY.exec(path.basename(library))?.[1] ?? '';
+  const major = majorOf(library) || '';
   return {
     path: library,
     builtins: entriesLike(folder, RegExp(`^libnvrtc-builtins\\.so\\.${major}`))[0] ?? '',
@@ -134,27 +60,17 @@ function describe(library) {
  * @returns {Compiler}
  */
 function search(newestMajor) {
-  const named = path.basename(process.env.CUDAJS_NVRTC ?? '');
-  const tried = [];
-  for (const [place, foldersOf] of Object.entries(places())) {
-    const folders = [...new Set(foldersOf())];
-    const notes = [folders.join(', ') || 'nothing there'];
-    for (const library of folders.flatMap((folder) => entriesLike(folder, LIBRARY))) {
-      const name = path.basename(library);
-      if (!fs.existsSync(library) || (named.startsWith('libnvrtc') && !name.startsWith(named)))
-        continue;
-      const major = Number(LIBRARY.exec(name)?.[1]);
-      if (major >= OLDEST_MAJOR && major <= newestMajor) return describe(fs.realpathSync(library));
-      notes.push(`${name} is ${major < OLDEST_MAJOR ? 'too old' : 'newer than the driver'}`);
-    }
-    tried.push(`  ${place}: ${notes.join('; ')}\n`);
-  }
+  const { library, tried } = searchForLibrary('libnvrtc', 'CUDAJS_NVRTC', (major) => {
+    if (major < OLDEST_MAJOR) return 'too old';
+    return major > newestMajor ? 'newer than the driver' : undefined;
+  });
+  if (library) return describe(library);
   const wheels =
     newestMajor === OLDEST_MAJOR
       ? 'cuda-toolkit[nvrtc,cudart,cccl,nvcc]==12.*'
       : 'cuda-toolkit[nvrtc,cudart,cccl,crt]';
   throw noNvrtcError(
-    `NVRTC, which compiles kernels, was not found. Tried:\n${tried.join('')}` +
+    `NVRTC, which compiles kernels, was not found. Tried:\n${tried}` +
       `Install the CUDA toolkit, or run pip install '${wheels}', or conda install -c conda-forge ` +
       'cuda-nvrtc cuda-cudart-dev. CUDAJS_NVRTC can name the library or its folder.',
   );
@@ -165,7 +81,7 @@ const found = new Map();
 
 /** @param {number} newestMajor a driver cannot run code from a later major version of CUDA */
 function findCompiler(newestMajor) {
-  const required = requiredCompiler();
+  const required = standIn();
   const key = `${required} ${process.env.CUDAJS_NVRTC} ${newestMajor}`;
   const compiler =
     found.get(key) ??

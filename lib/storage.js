@@ -85,6 +85,23 @@ class Storage {
   }
 }
 
+let allocatesExactly = false;
+
+/**
+ * Runs `fn` with no size classes, so that a whole allocation is no longer than its buffer.
+ * @template T
+ * @param {() => T} fn
+ */
+function withExactSizes(fn) {
+  const outer = allocatesExactly;
+  allocatesExactly = true;
+  try {
+    return fn();
+  } finally {
+    allocatesExactly = outer;
+  }
+}
+
 /**
  * Device memory with whatever contents it had before.
  * @param {number} byteLength
@@ -92,7 +109,13 @@ class Storage {
  */
 function allocateDevice(byteLength, device, isolated = false) {
   const storage = new Storage('device', device, byteLength);
-  storage.lifetime.id = addon().allocateDevice(storage, device, byteLength, isolated);
+  storage.lifetime.id = addon().allocateDevice(
+    storage,
+    device,
+    byteLength,
+    isolated,
+    allocatesExactly,
+  );
   return storage;
 }
 
@@ -114,3 +137,4 @@ function disposingOnError(made, fn) {
 exports.Storage = Storage;
 exports.allocateDevice = allocateDevice;
 exports.disposingOnError = disposingOnError;
+exports.withExactSizes = withExactSizes;

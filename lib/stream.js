@@ -3,9 +3,9 @@
 const { Order, addon } = require('./addon');
 const { capturing } = require('./capturing');
 const { checkInteger, checkOptions, isObject, typeError } = require('./check');
-const { checkDevice } = require('./device');
+const { checkDevice, checkDeviceOption } = require('./device');
 const { checkEvent } = require('./event');
-const { Lifetime, Resource } = require('./lifetime');
+const { ADOPT, Lifetime, Resource, unscoped } = require('./lifetime');
 const { findGpuOperand, findView } = require('./operand');
 const { finished } = require('./wait');
 
@@ -75,17 +75,58 @@ function checkQueuedOperand(name, value, type) {
   );
 }
 
+/** @param {unknown} options */
+function createStream(options) {
+  const { priority = 0, device } = checkOptions(options, ['priority', 'device']);
+  const level = checkInteger('priority', priority, -INT32_LIMIT, INT32_LIMIT - 1);
+  const state = { device: checkDevice(device), lifetime: new Lifetime() };
+  state.lifetime.id = addon().streamCreate(state, state.device, level);
+  return state;
+}
+
+/**
+ * Streams that others own, by device and handle. Collection could come after the owner has
+ * destroyed one, so they stay until they are disposed.
+ * @type {Map<string, CUDAStream>}
+ */
+const borrowed = new Map();
+
+/** @param {number} handle */
+function forgetBorrowedStream(handle) {
+  for (const [key, stream] of borrowed) if (key.endsWith(` ${handle}`)) stream.dispose();
+}
+
 class CUDAStream extends Resource {
   #state;
 
-  /** @param {unknown} [options] */
-  constructor(options) {
-    const { priority = 0, device } = checkOptions(options, ['priority', 'device']);
-    const level = checkInteger('priority', priority, -INT32_LIMIT, INT32_LIMIT - 1);
-    const state = { device: checkDevice(device), lifetime: new Lifetime() };
-    state.lifetime.id = addon().streamCreate(state, state.device, level);
+  /**
+   * @param {unknown} [options]
+   * @param {{ lifetime: Lifetime, device: number }} [adopted]
+   */
+  constructor(options, adopted) {
+    const state = options === ADOPT && adopted ? adopted : createStream(options);
     super(state.lifetime);
     this.#state = state;
+  }
+
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromHandle(handle, options) {
+    const raw = checkInteger('handle', handle);
+    const device = checkDeviceOption(options);
+    const key = `${device} ${raw}`;
+    const known = borrowed.get(key);
+    if (known && !known.disposed) return known;
+    known?.dispose();
+
+    const lifetime = unscoped(() => new Lifetime());
+    lifetime.id = addon().streamBorrow(device, raw);
+    lifetime.onEnd = () => borrowed.delete(key);
+    const stream = new CUDAStream(ADOPT, { lifetime, device });
+    borrowed.set(key, stream);
+    return stream;
   }
 
   get #id() {
@@ -191,3 +232,4 @@ class CUDAStream extends Resource {
 exports.CUDAStream = CUDAStream;
 exports.checkStream = checkStream;
 exports.checkQueue = checkQueue;
+exports.forgetBorrowedStream = forgetBorrowedStream;

@@ -15,9 +15,13 @@ const TOOLS = { make: 'make', python3: 'python3', [process.env.CXX ?? 'g++']: 'g
 /** Contents rather than times, which copying a checkout does not keep. */
 function hashSources() {
   const hash = createHash('sha256');
-  const sources = fs.readdirSync(path.join(ROOT, 'src'), { recursive: true, encoding: 'utf8' });
-  const files = sources.filter((name) => path.extname(name)).map((name) => `src/${name}`);
-  for (const file of ['binding.gyp', 'scripts/api/emit-header.js', ...files.sort()]) {
+  const files = ['scripts/api', 'src'].flatMap((folder) =>
+    fs
+      .readdirSync(path.join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+      .filter((name) => path.extname(name))
+      .map((name) => `${folder}/${name}`),
+  );
+  for (const file of ['binding.gyp', 'lib/raw/c-type.js', ...files.sort()]) {
     hash.update(file).update(fs.readFileSync(path.join(ROOT, file)));
   }
   return hash.digest('hex');

@@ -107,9 +107,9 @@ static memory_t *take_new(call_t *call, context_t *context, size_t capacity) {
   return NULL;
 }
 
-memory_t *allocator_take(call_t *call, context_t *context, size_t bytes) {
-  size_class_t class = size_class_of(bytes);
-  memory_t *memory = take_cached(context, class);
+static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class_t class) {
+  bool is_cacheable = class.capacity == size_class_of(bytes).capacity;
+  memory_t *memory = is_cacheable ? take_cached(context, class) : NULL;
   if (!memory) memory = take_new(call, context, class.capacity);
   if (!memory && bytes <= context->total_memory && reclaim_after_failure(call)) {
     // Short of memory, a large block is worth having even without its size class's slack.
@@ -118,6 +118,10 @@ memory_t *allocator_take(call_t *call, context_t *context, size_t bytes) {
   }
   if (memory) memory->length = bytes;
   return memory;
+}
+
+memory_t *allocator_take(call_t *call, context_t *context, size_t bytes) {
+  return take(call, context, bytes, size_class_of(bytes));
 }
 
 void allocator_empty_cache(context_t *context) {
@@ -132,17 +136,21 @@ void allocator_empty_cache(context_t *context) {
   }
 }
 
-// allocateDevice(owner, device, bytes, isolated)
+// allocateDevice(owner, device, bytes, isolated, exact)
 static napi_value allocate(call_t *call) {
   device_t *device = arg_device(call, 1);
   size_t bytes = arg_size(call, 2);
   bool isolated = arg_bool(call, 3);
+  bool exact = arg_bool(call, 4);
   context_t *context = call->failed ? NULL : context_get(call, device);
   if (!context) return NULL;
 
   reclaim_if_due(call, POOL_DEVICE);
   // A whole number of the driver's blocks leaves no room for a neighbour.
-  memory_t *memory = allocator_take(call, context, isolated ? whole_driver_blocks(bytes) : bytes);
+  size_t needed = isolated ? whole_driver_blocks(bytes) : bytes;
+  size_class_t class = size_class_of(needed);
+  if (exact) class.capacity = MAX(needed, 1);
+  memory_t *memory = take(call, context, needed, class);
   if (memory) memory->length = bytes;
   return memory_add_to_table(call, memory, call->args[0]);
 }

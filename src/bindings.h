@@ -11,6 +11,7 @@ typedef struct {
 
 #define BINDING_LISTS(X) \
   X(loader)              \
+  X(raw)                 \
   X(instance)            \
   X(table)               \
   X(reclaim)             \

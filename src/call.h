@@ -90,6 +90,7 @@ double arg_number(call_t *call, int index);
 int arg_int(call_t *call, int index);
 uint32_t arg_uint(call_t *call, int index);
 size_t arg_size(call_t *call, int index);
+void *arg_address(call_t *call, int index);
 void arg_string(call_t *call, int index, char *text, size_t capacity);
 // The caller frees the result.
 char *arg_text(call_t *call, int index);
@@ -101,6 +102,7 @@ bytes_t arg_bytes(call_t *call, int index);
 
 napi_value make_bool(call_t *call, bool value);
 napi_value make_number(call_t *call, double value);
+napi_value make_address(call_t *call, const void *address);
 napi_value make_string(call_t *call, const char *text);
 napi_value make_bytes(call_t *call, const void *data, size_t length);
 napi_value make_array(call_t *call);

@@ -1,5 +1,7 @@
 // Bindings for devices. Those that only describe one make no context.
 
+#include "device.h"
+
 #include "allocator.h"
 #include "bindings.h"
 #include "lane.h"
@@ -122,26 +124,25 @@ static bool finish_quietly(call_t *call, stream_t *stream, ticket_t ticket, void
   return true;
 }
 
-static napi_value reset(call_t *call) {
-  device_t *device = arg_device(call, 0);
-  if (!device) return NULL;
-
+bool device_begin_reset(call_t *call, device_t *device) {
   gate_close();
   context_t *context = context_find(device);
   if (context && context->managed_host_views > 0) {
     // Finalizers run later, so collecting now is what lets a second try succeed.
     reclaim_garbage(call);
-    fail(call, FAIL_TYPE,
-         "Device %d cannot be reset while the arrayBuffer of a ManagedMemory exists. Drop every "
-         "reference to it, and try again after the event loop has turned",
-         context->ordinal);
-    return NULL;
+    return fail(
+        call, FAIL_TYPE,
+        "Device %d cannot be reset while the arrayBuffer of a ManagedMemory exists. Drop every "
+        "reference to it, and try again after the event loop has turned",
+        context->ordinal);
   }
-
   // Another device's stream may be copying to or from this one.
-  streams_visit(call, NULL, finish_quietly, NULL);
-  if (!CU(call, cuDevicePrimaryCtxReset, device->handle) || !context) return NULL;
+  return streams_visit(call, NULL, finish_quietly, NULL);
+}
 
+void device_note_reset(device_t *device) {
+  context_t *context = context_find(device);
+  if (!context) return;
   core_lock();
   context->alive = false;
   core_unlock();
@@ -149,6 +150,14 @@ static napi_value reset(call_t *call) {
   marks_abandon(context);
   lanes_abandon(context);
   allocator_empty_cache(context);
+}
+
+static napi_value reset(call_t *call) {
+  device_t *device = arg_device(call, 0);
+  if (device && device_begin_reset(call, device) &&
+      CU(call, cuDevicePrimaryCtxReset, device->handle)) {
+    device_note_reset(device);
+  }
   return NULL;
 }
 

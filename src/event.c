@@ -14,7 +14,7 @@ static void event_retire(object_t *object) {
 
 static void event_destroy(object_t *object, bool context_alive) {
   event_t *event = (event_t *)object;
-  if (context_alive && event->handle) driver.cuEventDestroy(event->handle);
+  if (context_alive && event->handle && !event->is_borrowed) driver.cuEventDestroy(event->handle);
   free(event);
 }
 
@@ -42,6 +42,22 @@ static napi_value create(call_t *call) {
   event_t *event = object_create(call, sizeof *event, &event_class, context);
   if (event) CU(call, cuEventCreate, &event->handle, flags);
   return table_add(call, event, call->args[0], LIGHT_HANDLE_COST);
+}
+
+// eventBorrow(owner, device, handle)
+static napi_value borrow(call_t *call) {
+  context_t *context = arg_context(call, 1);
+  CUevent raw = arg_address(call, 2);
+  event_t *event = call->failed ? NULL : object_create(call, sizeof *event, &event_class, context);
+  if (!event) return NULL;
+  event->handle = raw;
+  event->is_borrowed = true;
+  return table_add(call, event, call->args[0], NO_COST);
+}
+
+static napi_value handle(call_t *call) {
+  event_t *event = arg_event(call, 0);
+  return event ? make_address(call, event->handle) : NULL;
 }
 
 // eventRecord(event, stream)
@@ -82,11 +98,7 @@ static napi_value elapsed(call_t *call) {
 }
 
 const binding_t event_bindings[] = {
-    {"eventCreate", create},
-    {"eventRecord", record},
-    {"eventWait", make_stream_wait},
-    {"eventQuery", query},
-    {"eventSynchronize", synchronize},
-    {"eventElapsed", elapsed},
-    {0},
+    {"eventCreate", create},           {"eventBorrow", borrow},         {"eventHandle", handle},
+    {"eventRecord", record},           {"eventWait", make_stream_wait}, {"eventQuery", query},
+    {"eventSynchronize", synchronize}, {"eventElapsed", elapsed},       {0},
 };

@@ -8,6 +8,8 @@ typedef struct share share_t;
 typedef struct {
   object_t object;
   CUevent handle;
+  // Somebody else made the handle, and will destroy it.
+  bool is_borrowed;
   // Set if another process made the event.
   share_t *import;
 } event_t;

@@ -60,6 +60,8 @@ static const object_class_t export_class = {
     .orphan = export_orphan,
 };
 
+static const object_class_t weak_export_class = {.name = "IPC handle", .retire = export_retire};
+
 void ipc_forget_import(share_t *import) {
   if (!import) return;
   core_lock();
@@ -120,9 +122,10 @@ static napi_value make_opened(call_t *call, napi_value id, size_t start) {
 
 // Returns { id, start }, and writes the handle's bytes to `out`.
 static napi_value add_export(call_t *call, void *target, const void *handle, size_t start,
-                             uint8_t *out) {
+                             uint8_t *out, bool ends_with_owner) {
   share_t *share = share_create(call, target, handle, start);
   if (!share) return NULL;
+  if (ends_with_owner) share->object.class = &weak_export_class;
   object_retain(target);
   core_lock();
   count_export(share, true);
@@ -141,10 +144,11 @@ static bool clear_slack(call_t *call, memory_t *memory) {
          stream_synchronize(call, stream);
 }
 
-// exportMemory(owner, memory, handleOut)
+// exportMemory(owner, memory, handleOut, endsWithOwner)
 static napi_value export_memory(call_t *call) {
   memory_t *memory = arg_memory(call, 1);
   uint8_t *out = arg_handle(call, 2);
+  bool ends_with_owner = arg_bool(call, 3);
   if (call->failed) return NULL;
 
   CUdeviceptr base;
@@ -155,7 +159,7 @@ static napi_value export_memory(call_t *call) {
       !CU(call, cuMemGetAddressRange, &base, &size, memory->ptr)) {
     return NULL;
   }
-  return add_export(call, memory, &handle, memory->ptr - base, out);
+  return add_export(call, memory, &handle, memory->ptr - base, out, ends_with_owner);
 }
 
 // exportEvent(owner, event, handleOut)
@@ -164,7 +168,7 @@ static napi_value export_event(call_t *call) {
   uint8_t *out = arg_handle(call, 2);
   CUipcEventHandle handle = {0};
   if (call->failed || !CU(call, cuIpcGetEventHandle, &handle, event->handle)) return NULL;
-  return add_export(call, event, &handle, 0, out);
+  return add_export(call, event, &handle, 0, out, false);
 }
 
 static void close_import(memory_t *memory, bool context_alive) {

@@ -77,6 +77,11 @@ static napi_value find(call_t *call) {
   return table_add(call, kernel, call->args[0], LIGHT_HANDLE_COST);
 }
 
+static napi_value handle_of(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  return kernel ? make_address(call, kernel->handle) : NULL;
+}
+
 // kernelAttribute(kernel, attribute)
 static napi_value attribute(call_t *call) {
   kernel_t *kernel = arg_kernel(call, 0);
@@ -236,6 +241,7 @@ static napi_value launch_kernel(call_t *call) {
 
 const binding_t kernel_bindings[] = {
     {"kernelFind", find},
+    {"kernelHandle", handle_of},
     {"kernelAttribute", attribute},
     {"kernelParameterSizes", parameter_sizes},
     {"kernelBestBlock", best_block},

@@ -14,7 +14,8 @@ static bool module_is_idle(object_t *object) {
 
 static void module_destroy(object_t *object, bool context_alive) {
   module_t *module = (module_t *)object;
-  if (context_alive && module->handle) driver.cuModuleUnload(module->handle);
+  if (context_alive && module->handle && !module->is_borrowed)
+    driver.cuModuleUnload(module->handle);
   usage_free(&module->usage);
   free(module);
 }
@@ -42,22 +43,42 @@ static bool load_image(call_t *call, module_t *module, const void *image) {
   return check_cuda(call, "cuModuleLoadDataEx", status);
 }
 
+// Reads (owner, device, …).
+static module_t *module_create(call_t *call) {
+  context_t *context = call->failed ? NULL : arg_context(call, 1);
+  module_t *module = context ? object_create(call, sizeof *module, &module_class, context) : NULL;
+  if (module) module->usage.owner = &module->object;
+  return module;
+}
+
 // moduleLoad(owner, device, image). The driver takes no length, so lib/module-image.js has checked
 // that the image holds all that it says it does.
 static napi_value load(call_t *call) {
   reclaim_if_due(call, POOL_HANDLES);
-  context_t *context = arg_context(call, 1);
   bytes_t image = arg_bytes(call, 2);
   if (image.length == 0) fail(call, FAIL_RANGE, "The image is empty");
-  module_t *module =
-      call->failed ? NULL : object_create(call, sizeof *module, &module_class, context);
+  module_t *module = module_create(call);
   if (!module) return NULL;
 
-  module->usage.owner = &module->object;
   if (!load_image(call, module, image.data) && reclaim_after_failure(call)) {
     load_image(call, module, image.data);
   }
   return table_add(call, module, call->args[0], HEAVY_HANDLE_COST);
+}
+
+// moduleBorrow(owner, device, handle)
+static napi_value borrow(call_t *call) {
+  CUmodule raw = arg_address(call, 2);
+  module_t *module = module_create(call);
+  if (!module) return NULL;
+  module->handle = raw;
+  module->is_borrowed = true;
+  return table_add(call, module, call->args[0], NO_COST);
+}
+
+static napi_value handle_of(call_t *call) {
+  module_t *module = arg_module(call, 0);
+  return module ? make_address(call, module->handle) : NULL;
 }
 
 // moduleSymbols(module): its kernels' symbols, or undefined if the driver is too old to list them.
@@ -102,8 +123,6 @@ static napi_value global(call_t *call) {
 }
 
 const binding_t module_bindings[] = {
-    {"moduleLoad", load},
-    {"moduleSymbols", symbols},
-    {"moduleGlobal", global},
-    {0},
+    {"moduleLoad", load},       {"moduleBorrow", borrow}, {"moduleHandle", handle_of},
+    {"moduleSymbols", symbols}, {"moduleGlobal", global}, {0},
 };

@@ -6,6 +6,8 @@
 typedef struct {
   object_t object;
   CUmodule handle;
+  // Somebody else loaded it, and will unload it.
+  bool is_borrowed;
   // Every launch of one of its kernels.
   usage_t usage;
 } module_t;

@@ -44,6 +44,7 @@ static void rest(const link_t *watched) {
 
 void *poller_run(void *unused) {
   link_t watched = LIST_INIT(watched);
+  thread_allow_during_captures();
   for (uint64_t pass = 1;; pass++) {
     core_lock();
     if (list_is_empty(&adopted)) rest(&watched);

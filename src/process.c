@@ -43,6 +43,13 @@ bool gate_try_close_from_background(void) {
   return false;
 }
 
+void thread_allow_during_captures(void) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  gate_enter_from_background();
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  gate_leave();
+}
+
 // The driver tears itself down at exit, so our threads have to be out of it by then. One that is
 // stuck behind a long kernel is not worth holding the exit for.
 static void park_background_threads(void) {

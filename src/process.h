@@ -26,5 +26,8 @@ void gate_enter_from_background(void);
 // Closes it from outside, only if nobody is inside. gate_leave reopens it.
 bool gate_try_close_from_background(void);
 
+// Keeps this thread's frees and queries from spoiling a capture that another library has begun.
+void thread_allow_during_captures(void);
+
 // Starts the background threads, once the driver is loaded.
 bool process_start(call_t *call);

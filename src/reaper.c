@@ -103,6 +103,7 @@ static bool destroy_what_can_be(link_t *pending, uint64_t urgent_turn) {
 void *reaper_run(void *unused) {
   link_t pending = LIST_INIT(pending);
   int64_t retry_us = SHORTEST_RETRY_US;
+  thread_allow_during_captures();
   core_lock();
   for (;;) {
     if (list_is_empty(&submitted) && list_is_empty(&pending)) {

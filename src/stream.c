@@ -31,6 +31,14 @@ bool stream_synchronize(call_t *call, stream_t *stream) {
   return true;
 }
 
+// Asking about a stream would spoil a capture that somebody began on its raw handle.
+static bool can_be_asked(call_t *call, stream_t *stream) {
+  CUstreamCaptureStatus status;
+  return context_enter(call, stream->object.context) &&
+         CU(call, cuStreamIsCapturing, stream->handle, &status) &&
+         status == CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 static void probe(call_t *call, stream_t *stream, ticket_t ticket) {
   if (stream->probed > stream->completed) {
     if (!CU_QUERY(call, cuEventQuery, stream->probe)) return;
@@ -50,7 +58,7 @@ bool stream_has_passed(stream_t *stream, ticket_t ticket) {
   if (atomic_flag_test_and_set(&stream->probe_in_use)) return false;
 
   call_t quiet = {0};
-  if (context_enter(&quiet, stream->object.context)) probe(&quiet, stream, ticket);
+  if (can_be_asked(&quiet, stream)) probe(&quiet, stream, ticket);
   // After a fault nothing runs again. The tickets stay pending, so that waits on them still fail.
   bool passed = ticket <= stream->completed || status_is_fatal(quiet.status);
   call_end(&quiet);
@@ -83,9 +91,22 @@ static void stream_destroy(object_t *object, bool context_alive) {
   stream_t *stream = (stream_t *)object;
   if (context_alive) {
     driver.cuEventDestroy(stream->probe);
-    driver.cuStreamDestroy(stream->handle);
+    if (!stream->is_borrowed) driver.cuStreamDestroy(stream->handle);
   }
   recycle(stream);
+}
+
+// The handle's owner may destroy it next, so nothing must be left to ask about.
+static void stream_disown(object_t *object) {
+  stream_t *stream = (stream_t *)object;
+  if (!stream->is_borrowed) return;
+  core_lock();
+  stream->open = false;
+  core_unlock();
+  call_t quiet = {0};
+  if (stream->completed < stream->issued) stream_synchronize(&quiet, stream);
+  stream_advance(stream, stream->issued);
+  call_end(&quiet);
 }
 
 const object_class_t stream_class = {
@@ -93,6 +114,7 @@ const object_class_t stream_class = {
     .retire = reaper_submit,
     .is_idle = stream_is_idle,
     .destroy = stream_destroy,
+    .disown = stream_disown,
 };
 
 static stream_t *take_struct(call_t *call) {
@@ -111,27 +133,34 @@ static stream_t *take_struct(call_t *call) {
   return stream;
 }
 
-stream_t *stream_create(call_t *call, context_t *context, int priority, struct graph *capture) {
-  stream_t *stream = context_enter(call, context) ? take_struct(call) : NULL;
+static stream_t *adopt(call_t *call, context_t *context, CUstream handle, bool is_borrowed,
+                       struct graph *capture) {
+  stream_t *stream = take_struct(call);
   if (!stream) return NULL;
-
-  if (!CU(call, cuEventCreate, &stream->probe, CU_EVENT_DISABLE_TIMING)) goto no_probe;
-  if (!CU(call, cuStreamCreateWithPriority, &stream->handle, CU_STREAM_NON_BLOCKING, priority)) {
-    goto no_stream;
+  if (!CU(call, cuEventCreate, &stream->probe, CU_EVENT_DISABLE_TIMING)) {
+    recycle(stream);
+    return NULL;
   }
   core_lock();
   object_init(&stream->object, &stream_class, context);
+  stream->handle = handle;
+  stream->is_borrowed = is_borrowed;
   // Any other thread's event or wait on a capturing stream would spoil the capture.
   stream->open = !capture;
   stream->capture = capture;
   core_unlock();
   return stream;
+}
 
-no_stream:
-  driver.cuEventDestroy(stream->probe);
-no_probe:
-  recycle(stream);
-  return NULL;
+stream_t *stream_create(call_t *call, context_t *context, int priority, struct graph *capture) {
+  CUstream handle;
+  if (!context_enter(call, context) ||
+      !CU(call, cuStreamCreateWithPriority, &handle, CU_STREAM_NON_BLOCKING, priority)) {
+    return NULL;
+  }
+  stream_t *stream = adopt(call, context, handle, false, capture);
+  if (!stream) driver.cuStreamDestroy(handle);
+  return stream;
 }
 
 stream_t *stream_for_role(call_t *call, context_t *context, stream_role_t role) {
@@ -171,8 +200,7 @@ bool streams_visit(call_t *call, context_t *context, stream_visitor_t visit, voi
 
 static bool note_if_busy(call_t *call, stream_t *stream, ticket_t ticket, void *is_busy) {
   bool *busy = is_busy;
-  *busy = *busy || !context_enter(call, stream->object.context) ||
-          !CU_QUERY(call, cuStreamQuery, stream->handle);
+  *busy = *busy || !can_be_asked(call, stream) || !CU_QUERY(call, cuStreamQuery, stream->handle);
   if (!*busy) stream_advance(stream, ticket);
   return true;
 }
@@ -206,9 +234,23 @@ static napi_value create(call_t *call) {
   return table_add(call, stream, call->args[0], HEAVY_HANDLE_COST);
 }
 
+// streamBorrow(device, handle). It lasts until it is released.
+static napi_value borrow(call_t *call) {
+  context_t *context = arg_context(call, 0);
+  CUstream raw = arg_address(call, 1);
+  CUcontext home;
+  if (call->failed || !CU(call, cuStreamGetCtx, raw, &home)) return NULL;
+  if (home != context->handle) {
+    fail(call, FAIL_TYPE, "The stream is not in the primary context of device %d. Pass { device }",
+         context->ordinal);
+    return NULL;
+  }
+  return table_add(call, adopt(call, context, raw, true, NULL), NULL, NO_COST);
+}
+
 static napi_value handle(call_t *call) {
   stream_t *stream = arg_stream(call, 0);
-  return stream ? make_number(call, (double)(uintptr_t)stream->handle) : NULL;
+  return stream ? make_address(call, stream->handle) : NULL;
 }
 
 static napi_value priority(call_t *call) {
@@ -235,6 +277,11 @@ static napi_value synchronize(call_t *call) {
 }
 
 const binding_t stream_bindings[] = {
-    {"streamCreate", create}, {"streamHandle", handle},           {"streamPriority", priority},
-    {"streamQuery", query},   {"streamSynchronize", synchronize}, {0},
+    {"streamCreate", create},
+    {"streamBorrow", borrow},
+    {"streamHandle", handle},
+    {"streamPriority", priority},
+    {"streamQuery", query},
+    {"streamSynchronize", synchronize},
+    {0},
 };

@@ -12,6 +12,8 @@ typedef uint64_t ticket_t;
 struct stream {
   object_t object;
   CUstream handle;
+  // Somebody else made the handle, and will destroy it.
+  bool is_borrowed;
   _Atomic ticket_t issued;
   _Atomic ticket_t completed;
 

@@ -44,6 +44,10 @@ size_t arg_size(call_t *call, int index) {
   return (size_t)arg_integer(call, index, 0, MAX_SAFE_INTEGER);
 }
 
+void *arg_address(call_t *call, int index) {
+  return (void *)arg_size(call, index);  // NOLINT(performance-no-int-to-ptr)
+}
+
 void arg_string(call_t *call, int index, char *text, size_t capacity) {
   size_t length = 0;
   text[0] = '\0';
@@ -116,6 +120,10 @@ napi_value make_number(call_t *call, double value) {
   napi_value result = NULL;
   NAPI(call, napi_create_double, value, &result);
   return result;
+}
+
+napi_value make_address(call_t *call, const void *address) {
+  return make_number(call, (double)(uintptr_t)address);
 }
 
 napi_value make_string(call_t *call, const char *text) {

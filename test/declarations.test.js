@@ -3,12 +3,21 @@
 // Checks what we state about CUDA against the toolkit's own headers.
 
 const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const cuda = require('cudajs');
-const { compileWithToolkit, findIncludeFolder, includeHeaders } = require('../scripts/api/toolkit');
-const annotations = require('../src/api/annotations.json');
-const { itIf } = require('./support');
+const { describe: describeLibrary, format } = require('../scripts/api/describe');
+const { emitHeader, emitThunks } = require('../scripts/api/emit-c');
+const { emitTypings } = require('../scripts/api/emit-typings');
+const {
+  compileWithToolkit,
+  findIncludeFolder,
+  includeHeaders,
+  nameTags,
+} = require('../scripts/api/toolkit');
+const { libraries, roles } = require('../src/api/annotations.json');
+const { ROOT, itIf, useFolder } = require('./support');
 
 const include = findIncludeFolder();
 const toolkitVersion =
@@ -16,9 +25,10 @@ const toolkitVersion =
   Number(
     /#define CUDA_VERSION (\d+)/.exec(fs.readFileSync(path.join(include, 'cuda.h'), 'utf8'))[1],
   );
-const hasToolkit = Math.floor(toolkitVersion / 1000) === 13;
-const itWithToolkit = itIf(hasToolkit, 'the CUDA 13 toolkit');
+const hasToolkit = toolkitVersion === 13000;
+const itWithToolkit = itIf(hasToolkit, 'the CUDA 13.0 toolkit');
 
+const hasClang = !spawnSync('clang', ['--version']).error;
 const same = (a, b) => `__builtin_types_compatible_p(${a}, ${b})`;
 
 function* claimsAboutFields(type, fields, prefix = '') {
@@ -29,19 +39,16 @@ function* claimsAboutFields(type, fields, prefix = '') {
   }
 }
 
-function* claimsOf({ toolkit, constants, types, functions }) {
-  for (const [name, value] of Object.entries(constants)) yield `${name} == ${value}`;
+function* claimsOf({ constants, types, functions }) {
+  for (const [name, value] of Object.entries(constants)) yield `(long long)${name} == ${value}`;
   for (const [name, type] of Object.entries(types)) {
     if (type.kind === 'alias') yield same(name, type.type);
     if (type.kind === 'handle') yield same(name, `struct ${type.tag} *`);
-    for (const [key, value] of Object.entries(type.values ?? {})) {
-      // A list's end marker moves with each release.
-      if (toolkit === toolkitVersion || !key.endsWith('_MAX')) yield `${key} == ${value}`;
-    }
+    for (const [key, value] of Object.entries(type.values ?? {})) yield `${key} == ${value}`;
     if (type.fields)
       yield* [`sizeof(${name}) == ${type.size}`, ...claimsAboutFields(name, type.fields)];
   }
-  for (const { symbol, returns, params } of Object.values(functions)) {
+  for (const [name, { symbol = name, returns, params }] of Object.entries(functions)) {
     yield same(
       `__typeof__(${symbol})`,
       `${returns}(${params.map(([, type]) => type).join(', ') || 'void'})`,
@@ -53,7 +60,10 @@ function check(library, description) {
   const assertions = [...claimsOf(description)].map(
     (claim) => `_Static_assert(${claim}, "${claim}");\n`,
   );
-  compileWithToolkit('cc', includeHeaders(annotations[library]) + assertions.join(''));
+  // With this, cuda.h declares each version of a function under its exact symbol.
+  const exact = library === 'driver' ? '#define __CUDA_API_VERSION_INTERNAL\n' : '';
+  const headers = includeHeaders(libraries[library]) + nameTags(description.types);
+  compileWithToolkit('cc', exact + headers + assertions.join(''));
 }
 
 function devicePropertyFields() {
@@ -67,10 +77,41 @@ function devicePropertyFields() {
 }
 
 describe('our declarations', () => {
-  for (const library of Object.keys(annotations)) {
+  const file = useFolder();
+
+  for (const library of Object.keys(libraries)) {
     itWithToolkit(`of the ${library} match its headers`, () => {
       check(library, require(`../src/api/${library}.json`));
     });
+
+    itIf(hasToolkit && hasClang, 'the CUDA 13.0 toolkit and clang')(
+      `of the ${library} are what npm run describe-api writes`,
+      () => {
+        const committed = fs.readFileSync(`${ROOT}/src/api/${library}.json`, 'utf8');
+        assert.deepEqual(
+          format(describeLibrary(libraries[library], roles)).split('\n'),
+          committed.split('\n'),
+        );
+      },
+    );
+  }
+
+  for (const [header, versionMacro, names, sample] of [
+    ['cublasLt.h', 'CUBLAS_VER_MAJOR', '^(cublasLt|CUBLASLT_)', 'cublasLtMatmul'],
+    ['cudnn.h', 'CUDNN_VERSION', '^(cudnn|CUDNN_)', 'cudnnBackendExecute'],
+    ['nccl.h', 'NCCL_VERSION_CODE', '^(nccl|NCCL_)', 'ncclCommInitRank'],
+  ]) {
+    itIf(hasToolkit && hasClang && fs.existsSync(`${include}/${header}`), 'that header and clang')(
+      `can describe ${header} too`,
+      () => {
+        const description = describeLibrary({ headers: [header], versionMacro, names }, {});
+        assert.ok(description.functions[sample].params.length >= 3);
+        assert.match(emitTypings(description), RegExp(`  ${sample}\\(`));
+        file('other_api.h', emitHeader(description, 'other'));
+        const flags = ['-Wall', '-Werror', `-I${file()}`, `-I${ROOT}/src`];
+        compileWithToolkit('cc', emitThunks(description, 'other'), { flags });
+      },
+    );
   }
 
   itWithToolkit('would be caught if they did not', () => {
@@ -96,7 +137,7 @@ describe('our declarations', () => {
     }
   });
 
-  itIf(hasToolkit && !cuda.isEmulated(), 'a GPU and the CUDA 13 toolkit')(
+  itIf(hasToolkit && !cuda.isEmulated(), 'a GPU and the CUDA 13.0 toolkit')(
     'give the values that cudaGetDeviceProperties does',
     () => {
       const values = devicePropertyFields()
@@ -109,10 +150,10 @@ describe('our declarations', () => {
       );
       const source = `#include <stdio.h>\n#include <cuda_runtime_api.h>
       int main(void) { struct cudaDeviceProp p; if (cudaGetDeviceProperties(&p, 0)) return 1; ${prints.join('')} }`;
-      const libraries = path.join(include, '../lib64');
+      const folder = path.join(include, '../lib64');
       const printed = compileWithToolkit('cc', source, {
         run: true,
-        flags: [`-L${libraries}`, `-Wl,-rpath,${libraries}`, '-lcudart'],
+        flags: [`-L${folder}`, `-Wl,-rpath,${folder}`, '-lcudart'],
       }).split(' ');
 
       const properties = cuda.devices[0].getProperties();

@@ -25,6 +25,9 @@ describe('loading', () => {
     inChild(({ cuda, assert }) => {
       const mapped = () => require('node:fs').readFileSync('/proc/self/maps', 'utf8');
       require('cudajs/gl');
+      require('cudajs/rapids');
+      assert.doesNotMatch(Object.keys(require.cache).join(), /api\/\w+\.json|raw\/binding/);
+      assert.equal(cuda.runtime.cudaMemcpyDefault, 4);
       cuda.isEmulated();
       assert.doesNotMatch(mapped(), /cudajs\.node|libcuda|libEGL/);
       assert.equal(cuda.isAvailable(), true);
@@ -66,7 +69,7 @@ describe('loading', () => {
     ));
 
   it('offers every export as a named import', async () => {
-    for (const entry of ['cudajs', 'cudajs/gl']) {
+    for (const entry of ['cudajs', 'cudajs/gl', 'cudajs/rapids']) {
       const imported = await import(entry);
       for (const [name, value] of Object.entries(require(entry)))
         assert.equal(imported[name], value, name);

@@ -86,6 +86,24 @@ describe('the typings', () => {
     });
   }
 
+  it('of cudajs/rapids agree with its exports', () => {
+    const text = read('lib/rapids/index.d.ts');
+    const own = [...text.matchAll(/^export (?:function|const|class) (\w+)/gm)].map(
+      ([, name]) => name,
+    );
+    const passedOn = /^export {([^}]*)}/m.exec(text)[1].match(/\w+(?=,)/g);
+    assert.deepEqual(sorted([...own, ...passedOn]), sorted(Object.keys(require('cudajs/rapids'))));
+  });
+
+  it('of the one-to-one namespaces agree with their members', () => {
+    for (const library of ['driver', 'runtime', 'nvrtc']) {
+      const names = read(`build/types/${library}.d.ts`).match(
+        /(?<=^ {2}(readonly )?)\w+(?=[(:])/gm,
+      );
+      assert.deepEqual(sorted(names), sorted(Object.keys(cuda[library])));
+    }
+  });
+
   it('name the fields of what is returned', () => {
     const fieldsOf = (name) =>
       sorted(

@@ -1,7 +1,7 @@
 'use strict';
 
 const { addon } = require('../addon');
-const { checkDeviceOption } = require('../buffer');
+const { checkDeviceOption } = require('../device');
 const { ADOPT, Lifetime, Resource } = require('../lifetime');
 
 /**

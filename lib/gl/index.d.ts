@@ -135,6 +135,8 @@ export class GLResource<View = MappedGLMemory | MappedGLImage> extends ResourceB
   private readonly view?: View;
   /** Its CUDA device's ordinal. */
   readonly device: number;
+  /** The `CUgraphicsResource`, for other libraries. */
+  readonly handle: number;
   /** Whether CUDA has it now. */
   readonly mapped: boolean;
 }

@@ -56,6 +56,10 @@ class GLResource extends Resource {
     return this.#state.device;
   }
 
+  get handle() {
+    return addon().glResourceHandle(this.#state.lifetime.liveId('GL resource'));
+  }
+
   get mapped() {
     return this.#state.lifetime.held !== undefined;
   }

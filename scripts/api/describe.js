@@ -4,121 +4,51 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { compileWithToolkit, includeHeaders } = require('./toolkit');
+const { Collector, isDeprecated } = require('./collect');
+const { assignRoles } = require('./roles');
+const { compileWithToolkit, includeHeaders, nameTags } = require('./toolkit');
 
-/** @import { Annotations, Description, Field, Type } from './description' */
-/**
- * A node of clang's syntax tree.
- * @typedef {object} Node
- * @property {string} id
- * @property {string} kind
- * @property {string} [name]
- * @property {{ qualType: string }} type
- * @property {'struct' | 'union'} tagUsed
- * @property {Node} [decl]
- * @property {Node[]} [inner]
- */
+/** @import { Annotations, Description, Field, Library } from './description' */
 
 const API_FOLDER = path.join(__dirname, '../../src/api');
-const STANDARD_TYPE = /^(size_t|u?int\d+_t)$/;
 
-/** @type {(node: Node, kind: string) => Node[]} */
-const childrenOf = (node, kind) => (node.inner ?? []).filter((child) => child.kind === kind);
+/**
+ * The macros that take no arguments.
+ * @param {string} source
+ */
+function readMacros(source) {
+  const lines = compileWithToolkit('clang', source, { flags: ['-E', '-dM'] });
+  const macros = [...lines.matchAll(/^#define (\w+) (.+)/gm)];
+  return new Map(macros.map(([, name, body]) => [name, body.trim()]));
+}
 
-/** Collects declarations from a syntax tree. Their numbers are left for `measure`. */
-class Collector {
-  /** @type {Record<string, Type>} */
-  types = {};
-
-  /** @param {Node} unit */
-  constructor(unit) {
-    /** @type {(kind: string) => Map<string | undefined, Node>} */
-    const byName = (kind) => new Map(childrenOf(unit, kind).map((node) => [node.name, node]));
-    this.typedefs = byName('TypedefDecl');
-    this.functions = byName('FunctionDecl');
-    this.byId = new Map(unit.inner?.map((node) => [node.id, node]));
-  }
-
-  /**
-   * Adds every type that `spelling` names.
-   * @param {string} spelling
-   */
-  use(spelling) {
-    for (const name of spelling.match(/\w+/g) ?? []) {
-      const node = this.typedefs.get(name);
-      if (node && !this.types[name] && !STANDARD_TYPE.test(name)) {
-        this.types[name] = this.typeOf(node);
-      }
-    }
-    return spelling;
-  }
-
-  /**
-   * @param {Node} typedef
-   * @returns {Type}
-   */
-  typeOf(typedef) {
-    const spelling = typedef.type.qualType;
-    const versioned = this.typedefs.get(spelling);
-    if (versioned && /_v\d+$/.test(spelling)) return this.typeOf(versioned);
-
-    const handle = /^struct (\w+) \*$/.exec(spelling);
-    if (handle) return { kind: 'handle', tag: handle[1] };
-
-    const declaration = this.byId.get(typedef.inner?.[0].inner?.[0]?.decl?.id ?? '');
-    if (declaration?.kind === 'EnumDecl') {
-      const values = childrenOf(declaration, 'EnumConstantDecl').map(({ name }) => [name, 0]);
-      return { kind: 'enum', values: Object.fromEntries(values) };
-    }
-    if (declaration?.kind === 'RecordDecl') {
-      return { kind: declaration.tagUsed, size: 0, fields: this.fieldsOf(declaration) };
-    }
-    return { kind: 'alias', type: this.use(spelling) };
-  }
-
-  /**
-   * @param {Node} record
-   * @returns {Field[]}
-   */
-  fieldsOf(record) {
-    const members = record.inner ?? [];
-    return members.flatMap((node, i) => {
-      if (node.kind !== 'FieldDecl') return [];
-      const name = node.name ?? '';
-      const unnamedType = members[i - 1];
-      return unnamedType?.kind === 'RecordDecl'
-        ? { name, kind: unnamedType.tagUsed, fields: this.fieldsOf(unnamedType) }
-        : { name, type: this.use(node.type.qualType) };
-    });
-  }
-
-  /**
-   * @param {string} symbol
-   * @returns {Description['functions'][string]}
-   */
-  prototypeOf(symbol) {
-    const node = this.functions.get(symbol);
-    if (!node) throw new Error(`The headers do not declare ${symbol}.`);
-    return {
-      symbol,
-      returns: this.use(node.type.qualType.split('(')[0].trim()),
-      params: childrenOf(node, 'ParmVarDecl').map(({ name = '', type }) => [
-        name,
-        this.use(type.qualType),
-      ]),
-    };
-  }
+/**
+ * @param {Map<string, string>} macros
+ * @param {Set<string>} enumerators
+ * @param {string} name
+ * @returns {boolean}
+ */
+function isConstant(macros, enumerators, name) {
+  if (/^(0x[\da-f]+|\d+)[ul]*$/i.test(name) || enumerators.has(name)) return true;
+  const uncast = macros.get(name)?.replace(/\([a-z]\w* ?\*?\)(?=[\w-])/gi, '') ?? '';
+  const words = uncast.match(/\w+/g);
+  return (
+    /^[\w\s()*|<+-]+$/.test(uncast) &&
+    words !== null &&
+    words.every((word) => word !== name && isConstant(macros, enumerators, word))
+  );
 }
 
 /**
  * Fills in every number of a description, by asking a compiled program.
  * @param {Description} description
- * @param {Annotations} library
+ * @param {Library} library
  */
 function measure(description, library) {
+  const { constants, types } = description;
   /** @type {[target: any, key: string, expression: string][]} */
   const questions = [[description, 'toolkit', library.versionMacro]];
-  for (const name of library.macros) questions.push([description.constants, name, name]);
+  for (const name of Object.keys(constants)) questions.push([constants, name, name]);
 
   /** @type {(type: string, fields: Field[], prefix: string) => void} */
   const askOffsets = (type, fields, prefix) => {
@@ -128,36 +58,78 @@ function measure(description, library) {
       else questions.push([field, 'offset', `offsetof(${type}, ${member})`]);
     }
   };
-  for (const [name, type] of Object.entries(description.types)) {
+  for (const [name, type] of Object.entries(types)) {
     if (type.kind === 'enum') {
       for (const key of Object.keys(type.values)) questions.push([type.values, key, key]);
     } else if ('fields' in type) {
-      questions.push([type, 'size', `sizeof(${name})`]);
+      questions.push([type, 'size', `sizeof(${name})`], [type, 'alignment', `_Alignof(${name})`]);
       askOffsets(name, type.fields, '');
     }
   }
 
   const prints = questions.map(([, , value]) => `printf("%lld\\n", (long long)(${value}));`);
-  const source = `${includeHeaders(library)}int main(void) {\n${prints.join('\n')}\n}\n`;
+  const source = `${includeHeaders(library)}${nameTags(types)}int main(void) {\n${prints.join('\n')}\n}\n`;
   const answers = compileWithToolkit('clang', source, { run: true }).split('\n');
   questions.forEach(([target, key], i) => (target[key] = Number(answers[i])));
 }
 
 /**
- * @param {Annotations} library
+ * @param {Library} library
+ * @param {Annotations['roles']} roles
  * @returns {Description}
  */
-function describe(library) {
-  const flags = ['-Xclang', '-ast-dump=json'];
-  const collector = new Collector(
-    JSON.parse(compileWithToolkit('clang', includeHeaders(library), { flags })),
+function describe(library, roles) {
+  const source = includeHeaders(library);
+  const tree = compileWithToolkit('clang', source, { flags: ['-Xclang', '-ast-dump=json'] });
+  const collector = new Collector(JSON.parse(tree));
+  const macros = readMacros(source);
+  const own = RegExp(library.names);
+  /** @type {Description} */
+  const description = {
+    toolkit: 0,
+    core: library.core ?? [],
+    deprecated: [],
+    constants: {},
+    types: collector.types,
+    functions: {},
+  };
+
+  // A macro gives a function its plain name, and picks the version that the name means.
+  /** @param {string} name */
+  const symbolOf = (name) => /(\w+)\)?$/.exec(macros.get(name) ?? name)?.[1] ?? name;
+  for (const [declared, node] of collector.functions) {
+    const plain = declared.replace(/_v\d+$/, '');
+    const name = symbolOf(plain) === declared ? plain : declared;
+    if (!own.test(name)) continue;
+    const symbol = library.symbols?.[name] ?? declared;
+    if (isDeprecated(node)) description.deprecated.push(name);
+    else
+      description.functions[name] = {
+        ...(symbol !== name && { symbol }),
+        ...collector.prototypeOf(node),
+      };
+  }
+  for (const name of macros.keys()) {
+    const meant = description.functions[symbolOf(name)];
+    if (meant)
+      description.functions[name] ??= { symbol: symbolOf(name), ...structuredClone(meant) };
+  }
+
+  for (const node of collector.definitions) {
+    const name = collector.names.get(node) ?? node.name ?? '';
+    if (node.kind === 'EnumDecl' && own.test(name)) collector.useDefinition(node);
+  }
+  const enumerators = new Set(
+    Object.values(collector.types).flatMap((type) =>
+      'values' in type ? Object.keys(type.values) : [],
+    ),
   );
-  const functions = Object.fromEntries(
-    library.symbols.map((symbol) => [symbol.replace(/_v\d+$/, ''), collector.prototypeOf(symbol)]),
-  );
-  library.types.forEach((name) => collector.use(name));
-  const description = { toolkit: 0, constants: {}, types: collector.types, functions };
+  for (const name of macros.keys()) {
+    const isWanted = own.test(name) && !enumerators.has(name);
+    if (isWanted && isConstant(macros, enumerators, name)) description.constants[name] = 0;
+  }
   measure(description, library);
+  assignRoles(description, roles);
   return description;
 }
 
@@ -165,18 +137,27 @@ function describe(library) {
  * Puts each declaration on one line, which keeps the file small and its diffs readable.
  * @param {Description} description
  */
-function format({ toolkit, ...sections }) {
+function format({ toolkit, core, deprecated, ...sections }) {
+  const lists = Object.entries({ toolkit, core, deprecated }).map(
+    ([name, value]) => `  "${name}": ${JSON.stringify(value)}`,
+  );
   const blocks = Object.entries(sections).map(([section, entries]) => {
     const lines = Object.entries(entries).map(
       ([name, value]) => `\n    "${name}": ${JSON.stringify(value)}`,
     );
     return `  "${section}": {${lines.join(',')}\n  }`;
   });
-  return `{\n  "toolkit": ${toolkit},\n${blocks.join(',\n')}\n}\n`;
+  return `{\n${[...lists, ...blocks].join(',\n')}\n}\n`;
 }
 
-/** @type {Record<string, Annotations>} */
-const libraries = JSON.parse(fs.readFileSync(path.join(API_FOLDER, 'annotations.json'), 'utf8'));
-for (const [name, library] of Object.entries(libraries)) {
-  fs.writeFileSync(path.join(API_FOLDER, `${name}.json`), format(describe(library)));
+if (require.main === module) {
+  /** @type {Annotations} */
+  const { libraries, roles } = JSON.parse(
+    fs.readFileSync(`${API_FOLDER}/annotations.json`, 'utf8'),
+  );
+  for (const [name, library] of Object.entries(libraries)) {
+    fs.writeFileSync(`${API_FOLDER}/${name}.json`, format(describe(library, roles)));
+  }
 }
+
+module.exports = { describe, format };

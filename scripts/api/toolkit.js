@@ -46,14 +46,22 @@ function compileWithToolkit(compiler, source, { flags = [], run = false } = {}) 
 }
 
 /**
- * @param {{ headers: string[], defines: string[] }} library
+ * @param {{ headers: string[] }} library
  * @returns {string} C source that includes the library's headers
  */
-function includeHeaders({ headers, defines }) {
-  return [
-    ...defines.map((name) => `#define ${name}\n`),
-    ...['stddef.h', 'stdio.h', ...headers].map((name) => `#include <${name}>\n`),
-  ].join('');
+function includeHeaders({ headers }) {
+  return ['stddef.h', 'stdio.h', ...headers].map((name) => `#include <${name}>\n`).join('');
 }
 
-module.exports = { compileWithToolkit, findIncludeFolder, includeHeaders };
+/**
+ * @param {import('./description').Description['types']} types
+ * @returns {string} C source after which the library's headers know each type by its name here
+ */
+function nameTags(types) {
+  return Object.entries(types)
+    .filter(([, type]) => type.isTag)
+    .map(([name, { kind }]) => `typedef ${kind === 'opaque' ? 'struct' : kind} ${name} ${name};\n`)
+    .join('');
+}
+
+module.exports = { compileWithToolkit, findIncludeFolder, includeHeaders, nameTags };

@@ -46,7 +46,7 @@ static CUresult enqueue_copy(CUstream stream, void *to, bool to_device, const vo
 
 CUresult emulated_cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount,
                                 CUstream hStream) {
-  return enqueue_copy(hStream, bytes_at(dst), true, bytes_at(src), true, ByteCount);
+  return enqueue_copy(hStream, bytes_at(dst), false, bytes_at(src), false, ByteCount);
 }
 
 CUresult emulated_cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,

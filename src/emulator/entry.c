@@ -16,6 +16,8 @@ static struct {
 static CUresult admit(const char *function) {
   await_exclusive_drains();
   bool explains_errors = strcmp(function, "cuGetErrorString") == 0;
+  // Our threads call this as they start, which is at no moment that a test could plan for.
+  if (strcmp(function, "cuThreadExchangeStreamCaptureMode") == 0) return CUDA_SUCCESS;
   if (planned_failure.status != CUDA_SUCCESS && !explains_errors &&
       (!planned_failure.function[0] || strcmp(planned_failure.function, function) == 0) &&
       planned_failure.calls_to_skip-- == 0) {

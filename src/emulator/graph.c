@@ -77,3 +77,20 @@ CUresult emulated_cuGraphDestroy(CUgraph hGraph) {
 CUresult emulated_cuGraphExecDestroy(CUgraphExec hGraphExec) {
   return emulated_cuGraphDestroy((CUgraph)hGraphExec);
 }
+
+CUresult emulated_cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) {
+  CUresult status = stream_resolve(&hStream);
+  if (status != CUDA_SUCCESS) return status;
+  *captureStatus =
+      hStream->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+  return CUDA_SUCCESS;
+}
+
+// Every capture here is as lenient as a relaxed one, so the mode is only remembered.
+CUresult emulated_cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  static _Thread_local CUstreamCaptureMode current;
+  CUstreamCaptureMode previous = current;
+  current = *mode;
+  *mode = previous;
+  return CUDA_SUCCESS;
+}

@@ -195,6 +195,7 @@ static CUresult get_attribute(const range_t *range, CUpointer_attribute attribut
   bool managed = range->kind == RANGE_MANAGED;
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT: *(CUcontext *)out = range->handle.context; break;
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: *(unsigned *)out = 0; break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)out = managed; break;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: *(CUdeviceptr *)out = ptr; break;
     case CU_POINTER_ATTRIBUTE_BUFFER_ID: *(unsigned long long *)out = range->id; break;

@@ -145,6 +145,12 @@ CUresult emulated_cuStreamGetPriority(CUstream hStream, int *priority) {
   return status;
 }
 
+CUresult emulated_cuStreamGetCtx(CUstream hStream, CUcontext *pctx) {
+  CUresult status = stream_resolve(&hStream);
+  if (status == CUDA_SUCCESS) *pctx = hStream->handle.context;
+  return status;
+}
+
 CUresult emulated_cuStreamQuery(CUstream hStream) {
   CUresult status = stream_resolve(&hStream);
   if (status != CUDA_SUCCESS) return status;

@@ -229,6 +229,11 @@ static gl_resource_t *arg_mapped(call_t *call, int index) {
   return NULL;
 }
 
+static napi_value handle_of(call_t *call) {
+  gl_resource_t *resource = table_get(call, call->args[0], &resource_class);
+  return resource ? make_address(call, resource->handle) : NULL;
+}
+
 // glMappedMemory(owner, resource)
 static napi_value mapped_memory(call_t *call) {
   gl_resource_t *resource = arg_mapped(call, 1);
@@ -308,6 +313,7 @@ static napi_value copy_image(call_t *call) {
 
 const binding_t gl_interop_bindings[] = {
     {"glRegister", register_object},
+    {"glResourceHandle", handle_of},
     {"glMap", map},
     {"glUnmap", unmap},
     {"glMappedMemory", mapped_memory},

@@ -18,6 +18,16 @@ const itOnEmulator = (...args) => itIf(cuda.isEmulated(), 'the emulator')(...arg
 const itOnGpu = (...args) => itIf(!cuda.isEmulated(), 'a GPU')(...args);
 const itWithTwoDevices = (...args) => itIf(cuda.devices.length > 1, 'two devices')(...args);
 
+function hasRuntime() {
+  try {
+    return cuda.runtime.cudaGetDeviceCount() > 0;
+  } catch (error) {
+    if (error.code === 'ERR_CUDAJS_NO_RUNTIME') return false;
+    throw error;
+  }
+}
+const itWithRuntime = (...args) => itIf(hasRuntime(), 'libcudart')(...args);
+
 /** Seeded bytes in which no two nearby ranges look alike. */
 function noise(byteLength, seed = 1) {
   const words = new Uint32Array(Math.ceil(byteLength / 4));
@@ -78,9 +88,11 @@ module.exports = {
   assertSameBytes,
   assertValues,
   collect,
+  hasRuntime,
   itIf,
   itOnEmulator,
   itOnGpu,
+  itWithRuntime,
   itWithTwoDevices,
   noise,
   until,

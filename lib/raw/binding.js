@@ -1,0 +1,204 @@
+'use strict';
+
+// One function of a library. scripts/api/roles.js explains the roles of its parameters.
+
+const { addonWithoutDriver } = require('../addon');
+const { checkInteger } = require('../check');
+const { Agreement } = require('./agreement');
+const { isInput, isOutput, isQuery, returnsStatus } = require('./c-type');
+const { Decoder, readInteger, textIn } = require('./decode');
+const { Encoder, writeAnyInteger } = require('./encode');
+const { Frame, bytesAt } = require('./frame');
+
+/** @import { CType } from './c-type' */
+/** @import { Cell } from './frame' */
+/** @import { Library } from './libraries' */
+
+/** As slot_t in src/api/thunk.h. */
+const SLOT_BYTES = 128;
+const NOT_READY = 600;
+/** Room for an attribute of any type. */
+const ATTRIBUTE_BYTES = 64;
+/** Left in the upper half of an attribute's 64 bits, it shows that the value has only 32. */
+const UNTOUCHED = 0xa5a5a5a5;
+
+/** @param {Cell} cell */
+const readAttribute = ({ data, at }) =>
+  data.getUint32(at + 4, true) === UNTOUCHED
+    ? data.getInt32(at, true)
+    : readInteger(data, at, 8, false);
+
+class Binding {
+  /** @type {{ entry: number, address: number } | undefined} */
+  #target;
+
+  /**
+   * @param {Library} library
+   * @param {string} name
+   */
+  constructor(library, name) {
+    const prototype = library.description.functions[name];
+    const inputs = prototype.params.filter(isInput);
+    this.library = library;
+    this.name = name;
+    this.prototype = prototype;
+    this.inputNames = inputs.map(([own]) => own);
+    this.agreement = new Agreement(name, prototype);
+    this.decoder = new Decoder(library.resolve);
+    this.parameters = prototype.params.map((parameter) => {
+      const [own, spelling, annotation = 'in'] = parameter;
+      const [role, ...counts] = annotation.split(' ');
+      const type = library.resolve(spelling);
+      const element = library.resolve(type.kind === 'pointer' ? type.target : 'unsigned char');
+      const position = inputs.indexOf(parameter);
+      const label = `${name}'s ${own}`;
+      return { own, label, type, element, role, counts, position, isOutput: isOutput(parameter) };
+    });
+    this.hasLists = this.parameters.some(({ role }) => role === 'list');
+  }
+
+  /** @param {unknown[]} args */
+  call(args) {
+    const { name, inputNames } = this;
+    if (args.length !== inputNames.length) {
+      throw new TypeError(
+        `${name}(${inputNames.join(', ')}) takes ${inputNames.length} arguments, but got ${args.length}`,
+      );
+    }
+    const listLength = this.hasLists ? Number(this.#run(args, undefined)) : 0;
+    return this.#run(args, listLength);
+  }
+
+  /**
+   * @param {string} expression
+   * @param {unknown[]} args
+   * @returns {number}
+   */
+  #count(expression, args) {
+    const factors = expression.split('*').map((word) => {
+      const position = this.inputNames.indexOf(word);
+      if (position < 0) return Number(word) || Number(this.library.members[word](...args));
+      const given = args[position];
+      return checkInteger(
+        `${this.name}'s ${word}`,
+        typeof given === 'bigint' ? Number(given) : given,
+      );
+    });
+    return factors.reduce((product, factor) => product * factor);
+  }
+
+  /**
+   * @param {Binding['parameters'][number]} parameter
+   * @param {number} reach
+   * @param {unknown[]} args
+   */
+  #checkReach({ label, element, counts }, reach, args) {
+    if (counts.length === 0 || reach === Infinity) return;
+    const [width, pitch = 0, rows = 1] = counts.map((count) => this.#count(count, args));
+    const needed = width && rows && pitch * (rows - 1) + width;
+    if (needed * element.size <= reach) return;
+    throw new RangeError(
+      `${label} must have ${needed} ${element.size === 1 ? 'bytes' : 'elements'}, ` +
+        `but has ${Math.floor(reach / element.size)}`,
+    );
+  }
+
+  /**
+   * Makes room for what a pointer that is not a plain input points to.
+   * @param {Binding['parameters'][number]} parameter
+   * @param {Encoder} encoder
+   * @param {unknown[]} args
+   * @param {number | undefined} listLength
+   * @returns {{ address: number, read: () => unknown }}
+   */
+  #prepare({ label, type, element, role, counts, position }, encoder, args, listLength) {
+    const isMany = counts.length > 0 || role === 'list';
+    const length = counts.length > 0 ? this.#count(counts[0], args) : (listLength ?? 0);
+    if (isMany) {
+      const { data, at, address } = encoder.frame.allocate(length * element.size);
+      const read = () =>
+        role === 'text'
+          ? textIn(bytesAt(data, at, length))
+          : this.decoder.readMany(element, length, data, at);
+      return { address: role === 'list' && length === 0 ? 0 : address, read };
+    }
+
+    const value = role === 'length' ? length : args[position];
+    if (role === 'inout' && value === null) return { address: 0, read: () => null };
+    const isAttribute = type.kind === 'address';
+    const cell = encoder.frame.allocate(isAttribute ? ATTRIBUTE_BYTES : element.size);
+    const { data, at, address } = cell;
+    if (!isAttribute) {
+      if (role !== 'out') encoder.write(element, data, at, value, label);
+      return { address, read: () => this.decoder.readResult(element, data, at) };
+    }
+    if (role === 'out') data.setUint32(at + 4, UNTOUCHED, true);
+    else writeAnyInteger(data, at, value, label);
+    return { address, read: () => readAttribute(cell) };
+  }
+
+  /**
+   * @param {unknown[]} args
+   * @param {number | undefined} listLength undefined to ask for that length alone
+   */
+  #run(args, listLength) {
+    const { library, name, prototype } = this;
+    const frame = new Frame();
+    try {
+      const encoder = new Encoder(library.resolve, frame);
+      const slots = frame.allocate((this.parameters.length + 1) * SLOT_BYTES);
+      /** @type {[string, () => unknown][]} */
+      const outputs = [];
+      this.parameters.forEach((parameter, i) => {
+        const at = slots.at + (i + 1) * SLOT_BYTES;
+        const { own, label, type, role, position } = parameter;
+        if (role === 'in') {
+          this.#checkReach(
+            parameter,
+            encoder.write(type, slots.data, at, args[position], label),
+            args,
+          );
+          return;
+        }
+        const { address, read } = this.#prepare(parameter, encoder, args, listLength);
+        writeAnyInteger(slots.data, at, address, label);
+        if (listLength === undefined ? role === 'length' : parameter.isOutput)
+          outputs.push([own, read]);
+      });
+
+      const { entry, address } = (this.#target ??= library.find(name, prototype.symbol ?? name));
+      addonWithoutDriver().rawCall(
+        entry,
+        address,
+        slots.address,
+        this.agreement.before(args, frame),
+      );
+      return this.#finish(slots, outputs, () => this.agreement.afterSuccess(args, frame));
+    } finally {
+      frame.end();
+    }
+  }
+
+  /**
+   * @param {Cell} slots
+   * @param {[string, () => unknown][]} outputs
+   * @param {() => void} onSuccess
+   */
+  #finish({ data, at }, outputs, onSuccess) {
+    const { library, name, prototype } = this;
+    if (!returnsStatus(library.description, name)) {
+      return this.decoder.readResult(library.resolve(prototype.returns), data, at);
+    }
+    const status = data.getInt32(at, true);
+    if (isQuery(name) && (status === 0 || status === NOT_READY)) return status === 0;
+    const values = Object.fromEntries(outputs.map(([own, read]) => [own, read()]));
+    if (status !== 0) {
+      // Some functions say there why they failed.
+      throw Object.assign(library.errorFor(name, prototype.returns, status), { outputs: values });
+    }
+    onSuccess();
+    return outputs.length > 1 ? values : Object.values(values)[0];
+  }
+}
+
+exports.Binding = Binding;
