@@ -6,6 +6,7 @@
       '<(SHARED_INTERMEDIATE_DIR)/api/nvrtc_thunks.c',
       '<(SHARED_INTERMEDIATE_DIR)/api/runtime_thunks.c',
     ],
+    'has_bench': '<!(node -p "Number(fs.existsSync(\'bench\'))")',
     # A newer compiler's new warning must not break a user's install, so only CI sets this.
     'werror%': '<!(node -p "process.env.CUDAJS_WERROR ?? 0")',
   },
@@ -19,6 +20,21 @@
     'libraries': ['-ldl'],
     'conditions': [['werror==1', {'cflags': ['-Werror']}]],
   },
+  'conditions': [
+    # Only a checkout has the benchmark.
+    ['has_bench==1', {
+      'targets': [
+        {
+          'target_name': 'baseline',
+          'type': 'shared_library',
+          'product_prefix': 'lib',
+          'product_name': 'cudajs-baseline',
+          'dependencies': ['api'],
+          'sources': ['bench/baseline.c', 'src/os.c'],
+        },
+      ],
+    }],
+  ],
   'targets': [
     {
       'target_name': 'api',

@@ -35,11 +35,11 @@ export function loadModule(
 ): CUDAModule;
 
 /** libcuda, one to one. */
-export const driver: import('./build/types/driver').Api;
+export const driver: import('./build/api/driver').Api;
 /** libcudart, one to one. */
-export const runtime: import('./build/types/runtime').Api;
+export const runtime: import('./build/api/runtime').Api;
 /** libnvrtc, one to one. */
-export const nvrtc: import('./build/types/nvrtc').Api;
+export const nvrtc: import('./build/api/nvrtc').Api;
 
 /** A device, or its ordinal. */
 export type DeviceLike = CUDADevice | number;

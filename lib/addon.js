@@ -67,6 +67,12 @@ function addon() {
   return ready;
 }
 
+/**
+ * @param {'CUdevice_attribute' | 'CUfunction_attribute'} name
+ * @returns {Record<string, number>} its members
+ */
+const driverEnum = (name) => require('../build/api/enums.json')[name];
+
 function isAvailable() {
   try {
     return addon().deviceCount() > 0;
@@ -91,6 +97,7 @@ function standIn() {
 
 exports.Order = Order;
 exports.addon = addon;
+exports.driverEnum = driverEnum;
 exports.isAvailable = isAvailable;
 exports.isEmulated = isEmulated;
 exports.news = news;

@@ -11,13 +11,15 @@ const operand = require('./operand');
 const { clampIndex, clampRange, toIndex, toInteger } = require('./range');
 const { disposingOnError } = require('./storage');
 const { checkStream } = require('./stream');
-const { readAsync, writeAsync } = require('./transfer');
 const { View } = require('./view');
 const { checkSignal } = require('./wait');
 
 /** @import { DType } from './dtype' */
 
 const { checkCopyOperand, findView, lengthOf, viewOf } = operand;
+
+/** Loaded on first use, to keep require() quick. */
+const promised = () => require('./transfer');
 
 const INSPECTED_VALUES = 16;
 
@@ -266,7 +268,7 @@ class CUDAArray extends operand.ViewHolder {
     const view = viewOf(this);
     const settings = checkAsyncOptions(options);
     const values = view.allocateValues();
-    await readAsync(view, values, 0, settings);
+    await promised().readAsync(view, values, 0, settings);
     return values;
   }
 
@@ -277,7 +279,7 @@ class CUDAArray extends operand.ViewHolder {
   async setAsync(source, ...rest) {
     const [[offset], options] = splitOptions(rest);
     const [target, values] = planSet(viewOf(this), source, offset);
-    await writeAsync(target, values, checkAsyncOptions(options));
+    await promised().writeAsync(target, values, checkAsyncOptions(options));
   }
 
   /**
@@ -288,8 +290,9 @@ class CUDAArray extends operand.ViewHolder {
     const [positions, options] = splitOptions(rest);
     const { other, start, part } = planCopy(viewOf(this), 'target', target, positions);
     const settings = checkAsyncOptions(options);
-    if (other instanceof View) await writeAsync(other.part(start, part.length), part, settings);
-    else await readAsync(part, other, start, settings);
+    if (other instanceof View)
+      await promised().writeAsync(other.part(start, part.length), part, settings);
+    else await promised().readAsync(part, other, start, settings);
     return this;
   }
 

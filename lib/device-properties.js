@@ -2,8 +2,7 @@
 
 // The fields of cudaDeviceProp, as of CUDA 12 and 13, by the device attributes that hold them.
 
-const { addon } = require('./addon');
-const { driverEnum } = require('./constants');
+const { addon, driverEnum } = require('./addon');
 
 /** @type {(prefix: string, ...suffixes: string[]) => string[]} */
 const each = (prefix, ...suffixes) => suffixes.map((suffix) => prefix.replace('*', suffix));

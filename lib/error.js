@@ -1,7 +1,5 @@
 'use strict';
 
-const { driverEnum } = require('./constants');
-
 const WITHOUT_A_GPU = 'To run without a GPU, set CUDAJS_EMULATE=1.';
 
 /** @type {Record<string, string>} */
@@ -73,7 +71,7 @@ const PLAIN_ERRORS = [
 function makeError(kind, detail, call, status, fatal) {
   return kind > 0
     ? PLAIN_ERRORS[kind - 1](detail)
-    : statusError(driverEnum('CUresult'), detail, call, status, fatal);
+    : statusError(require('../build/api/enums.json').CUresult, detail, call, status, fatal);
 }
 
 /**

@@ -13,7 +13,7 @@ const { IpcHandle } = require('./ipc');
 const { CUDAKernel } = require('./kernel');
 const { scope } = require('./lifetime');
 const { memoryStats, setDefaultAllocator, trimMemory } = require('./memory');
-const { CUDAModule, loadModule } = require('./module');
+const { CUDAModule } = require('./module');
 const { clampRange } = require('./range');
 const raw = require('./raw');
 const { CUDAStream } = require('./stream');
@@ -58,12 +58,13 @@ exports.CUDAModule = CUDAModule;
 exports.CUDAKernel = CUDAKernel;
 exports.CUDAGraph = CUDAGraph;
 exports.HardwareCompatibilityLevel = HardwareCompatibilityLevel;
-exports.loadModule = loadModule;
 exports.driver = raw.driver;
 exports.runtime = raw.runtime;
 exports.nvrtc = raw.nvrtc;
 
-// Compiling needs more of Node than all the rest, so it is loaded when it is first called.
+// Each file adds to the time that require() takes, so these are loaded when they are first called.
+/** @type {(image: unknown, options?: unknown) => unknown} */
+exports.loadModule = (image, options) => require('./module-load').loadModule(image, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */
 exports.compile = (source, options) => require('./compile').compile(source, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */

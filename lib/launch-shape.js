@@ -2,10 +2,9 @@
 
 // Turns a launch's options into a grid, a block and shared memory that the device can run.
 
-const { addon } = require('./addon');
+const { addon, driverEnum } = require('./addon');
 const { checkBoolean, checkInteger, rangeError, typeError } = require('./check');
 const { sharedMemoryLimit } = require('./compatibility');
-const { driverEnum } = require('./constants');
 const { attributeOf, identityOf } = require('./device-properties');
 const { Word } = require('./launch-block');
 

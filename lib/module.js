@@ -2,22 +2,14 @@
 
 const { addon } = require('./addon');
 const { bufferOf } = require('./buffer');
-const { checkInteger, checkOptions, checkString, hostBytesOf, typeError } = require('./check');
-const { HardwareCompatibilityLevel, checkCovers } = require('./compatibility');
+const { checkInteger, checkOptions, checkString } = require('./check');
+const { HardwareCompatibilityLevel } = require('./compatibility');
 const { checkDeviceOption } = require('./device');
-const { explaining } = require('./error');
 const { CUDAKernel } = require('./kernel');
-const { describePtx, describeSymbol, findKernel } = require('./kernel-info');
 const { ADOPT, Lifetime, Resource, unscoped } = require('./lifetime');
-const { decodeModule, isBuiltModule } = require('./module-format');
-const { checkImage } = require('./module-image');
 const { Storage, disposingOnError } = require('./storage');
 
 /** @import { KernelInfo } from './kernel-info' */
-/** @import { BuiltModule } from './module-format' */
-
-/** @param {number} version such as 12040 */
-const versionName = (version) => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
 
 /**
  * The symbol of a variable, which C++ mangles only inside a namespace.
@@ -92,6 +84,8 @@ class CUDAModule extends Resource {
    * @param {unknown} [options]
    */
   kernel(name, options) {
+    const { describeSymbol, findKernel } = require('./kernel-info');
+    const { Launcher } = require('./launcher');
     const wanted = checkString('name', name);
     const given = checkOptions(options, ['signature']).signature;
     const signature = given === undefined ? undefined : checkString('signature', given);
@@ -109,7 +103,10 @@ class CUDAModule extends Resource {
           throw new RangeError(`The module has no kernel symbol '${info.symbol}'`);
         return [
           state.lifetime,
-          disposingOnError(state, () => new CUDAKernel(ADOPT, state, info, signature)),
+          disposingOnError(
+            state,
+            () => new CUDAKernel(ADOPT, new Launcher(state, info, signature)),
+          ),
         ];
       })
     );
@@ -148,56 +145,5 @@ class CUDAModule extends Resource {
   }
 }
 
-/**
- * @param {number} device
- * @param {Buffer} bytes PTX, a cubin or a fatbin
- * @param {BuiltModule} [built]
- */
-function loadImage(device, bytes, built) {
-  const { image, ptx } = checkImage(bytes);
-  const kernels = built?.kernels ?? (ptx === undefined ? undefined : describePtx(ptx));
-  const state = makeState(device, built?.compatibility);
-  const made = built
-    ? `with CUDA ${versionName(built.nvrtc)}`
-    : `as PTX ${/\.version\s+(\S+)/.exec(ptx ?? '')?.[1]}`;
-  state.lifetime.id = explaining(
-    ['UNSUPPORTED_PTX_VERSION'],
-    `The code was built ${made}, which is newer than this driver's CUDA ` +
-      `${versionName(addon().driverVersion())}. Upgrade the driver, or build a cubin for this GPU`,
-    () => addon().moduleLoad(state, device, image),
-  );
-  return new CUDAModule(ADOPT, state, kernels, built?.log);
-}
-
-/**
- * @param {BuiltModule} built
- * @param {number} device
- */
-function loadBuilt(built, device) {
-  const cubinRuns = checkCovers(built, device) && built.cubin.length > 0;
-  const driver = addon().driverVersion();
-  if (Math.floor(built.nvrtc / 1000) > Math.floor(driver / 1000)) {
-    throw new RangeError(
-      `The module was built with CUDA ${versionName(built.nvrtc)}, and this driver supports ` +
-        `CUDA ${versionName(driver)}. Upgrade the driver, or build with an older NVRTC`,
-    );
-  }
-  return loadImage(device, cubinRuns ? built.cubin : built.ptx, built);
-}
-
-/**
- * @param {unknown} image
- * @param {unknown} [options]
- */
-function loadModule(image, options) {
-  const given = typeof image === 'string' ? image : hostBytesOf(image);
-  if (given === undefined) throw typeError('image', 'bytes, or a string of PTX', image);
-  // A copy, so that what is checked is what is loaded.
-  const bytes = Buffer.from(given);
-  const device = checkDeviceOption(options);
-  return isBuiltModule(bytes) ? loadBuilt(decodeModule(bytes), device) : loadImage(device, bytes);
-}
-
 exports.CUDAModule = CUDAModule;
-exports.loadBuilt = loadBuilt;
-exports.loadModule = loadModule;
+exports.makeState = makeState;

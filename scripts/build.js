@@ -21,7 +21,9 @@ function hashSources() {
       .filter((name) => path.extname(name))
       .map((name) => `${folder}/${name}`),
   );
-  for (const file of ['binding.gyp', 'lib/raw/c-type.js', ...files.sort()]) {
+  const others = ['binding.gyp', 'lib/raw/c-type.js', 'bench/baseline.c'];
+  for (const file of [...others, ...files.sort()]) {
+    if (!fs.existsSync(path.join(ROOT, file))) continue;
     hash.update(file).update(fs.readFileSync(path.join(ROOT, file)));
   }
   return hash.digest('hex');

@@ -10,7 +10,7 @@ const { ROOT } = require('./build');
 
 const fix = process.argv.includes('--fix');
 
-const cFiles = ['src', 'lib', 'examples', 'test'].flatMap((folder) =>
+const cFiles = ['src', 'lib', 'examples', 'bench', 'test'].flatMap((folder) =>
   fs
     .readdirSync(path.join(ROOT, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => /\.(c|h|cu)$/.test(name))
@@ -27,7 +27,7 @@ const commands = [
   ['clang-format', ...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...cFiles],
 ];
 if (!fix) {
-  commands.push(['eslint', '.']);
+  commands.push(['eslint', '.'], ['flake8', '--max-line-length=100', 'bench']);
   for (const file of cFiles.filter((name) => name.endsWith('.c'))) {
     commands.push(['clang-tidy', '--quiet', file, '--', ...compilerFlags]);
   }

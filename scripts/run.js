@@ -1,7 +1,7 @@
 'use strict';
 
 // Sets up a checkout if it needs it, picks the GPU or the emulator, and runs a script:
-// run.js SCRIPT [ARGUMENTS]
+// run.js [NODE'S OPTIONS] SCRIPT [ARGUMENTS]
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -64,7 +64,7 @@ function main() {
   const { status, signal } = spawnSync(process.execPath, process.argv.slice(2), {
     stdio: 'inherit',
   });
-  if (signal) throw new Error(`${process.argv[2]} was ended by ${signal}.`);
+  if (signal) throw new Error(`Node was ended by ${signal}.`);
   process.exitCode = status ?? 1;
 }
 

@@ -97,9 +97,7 @@ describe('the typings', () => {
 
   it('of the one-to-one namespaces agree with their members', () => {
     for (const library of ['driver', 'runtime', 'nvrtc']) {
-      const names = read(`build/types/${library}.d.ts`).match(
-        /(?<=^ {2}(readonly )?)\w+(?=[(:])/gm,
-      );
+      const names = read(`build/api/${library}.d.ts`).match(/(?<=^ {2}(readonly )?)\w+(?=[(:])/gm);
       assert.deepEqual(sorted(names), sorted(Object.keys(cuda[library])));
     }
   });

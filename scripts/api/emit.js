@@ -8,12 +8,17 @@ const { emitHeader, emitThunks } = require('./emit-c');
 const { emitTypings } = require('./emit-typings');
 
 const ROOT = path.join(__dirname, '../..');
+const ENUMS_OF_THE_CLASSES = ['CUresult', 'CUdevice_attribute', 'CUfunction_attribute'];
 const [folder] = process.argv.slice(2);
 
-fs.mkdirSync(`${ROOT}/build/types`, { recursive: true });
+fs.mkdirSync(`${ROOT}/build/api`, { recursive: true });
 for (const library of ['driver', 'nvrtc', 'runtime']) {
   const description = JSON.parse(fs.readFileSync(`${ROOT}/src/api/${library}.json`, 'utf8'));
   fs.writeFileSync(`${folder}/${library}_api.h`, emitHeader(description, library));
   fs.writeFileSync(`${folder}/${library}_thunks.c`, emitThunks(description, library));
-  fs.writeFileSync(`${ROOT}/build/types/${library}.d.ts`, emitTypings(description));
+  fs.writeFileSync(`${ROOT}/build/api/${library}.d.ts`, emitTypings(description));
+  if (library !== 'driver') continue;
+  // The whole description takes milliseconds to read, and the classes need only these.
+  const enums = ENUMS_OF_THE_CLASSES.map((name) => [name, description.types[name].values]);
+  fs.writeFileSync(`${ROOT}/build/api/enums.json`, JSON.stringify(Object.fromEntries(enums)));
 }

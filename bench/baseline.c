@@ -1,0 +1,107 @@
+// The benchmark's work in plain C on the driver. Each function runs its whole loop, so the cost of
+// calling it from JavaScript is spread over that. Each returns a CUresult.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/loader.h"
+#include "os.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
+#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
+static struct { DRIVER_ALL_FUNCTIONS(X) } cu;
+#undef X
+
+EXPORT CUresult open_driver(const char *path) {
+  void *library = os_open_library(path);
+  if (!library) return CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
+#define X(name, symbol, result, parameters, arguments) \
+  *(void **)&cu.name = os_symbol(library, #symbol);
+  DRIVER_ALL_FUNCTIONS(X)
+#undef X
+  return CUDA_SUCCESS;
+}
+
+static CUresult then_wait(CUresult status, CUstream stream) {
+  return status ? status : cu.cuStreamSynchronize(stream);
+}
+
+// Launches add(y, x, by, length) `count` times, and waits after every `group`.
+EXPORT CUresult launch(CUfunction add, CUstream stream, CUdeviceptr y, CUdeviceptr x, float by,
+                       int length, int count, int group) {
+  void *parameters[] = {&y, &x, &by, &length};
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 1; i <= count && !status; i++) {
+    status = cu.cuLaunchKernel(add, 1, 1, 1, length, 1, 1, 0, stream, parameters, NULL);
+    if (i % group == 0) status = then_wait(status, stream);
+  }
+  return status;
+}
+
+EXPORT CUresult replay(CUgraphExec graph, CUstream stream, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) {
+    status = then_wait(cu.cuGraphLaunch(graph, stream), stream);
+  }
+  return status;
+}
+
+EXPORT CUresult upload(CUdeviceptr to, const void *from, size_t bytes, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) status = cu.cuMemcpyHtoD(to, from, bytes);
+  return status;
+}
+
+// cuMemcpyHtoD may return before the bytes have landed, and `set` may not.
+EXPORT CUresult upload_and_wait(CUdeviceptr to, const void *from, size_t bytes, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) {
+    status = then_wait(cu.cuMemcpyHtoD(to, from, bytes), NULL);
+  }
+  return status;
+}
+
+EXPORT CUresult download(void *to, CUdeviceptr from, size_t bytes, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) status = cu.cuMemcpyDtoH(to, from, bytes);
+  return status;
+}
+
+EXPORT CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) status = cu.cuMemcpyAsync(to, from, bytes, stream);
+  return then_wait(status, stream);
+}
+
+// The driver has no fill of 8 bytes, so that width is held to the rate of 4.
+EXPORT CUresult fill(CUdeviceptr to, int width, size_t bytes, CUstream stream, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) {
+    if (width == 1) status = cu.cuMemsetD8Async(to, 0x5A, bytes, stream);
+    if (width == 2) status = cu.cuMemsetD16Async(to, 0x5A17, bytes / 2, stream);
+    if (width >= 4) status = cu.cuMemsetD32Async(to, 0x5A17C3E9, bytes / 4, stream);
+  }
+  return then_wait(status, stream);
+}
+
+EXPORT CUresult open_handle(const void *bytes, CUdeviceptr *address) {
+  CUipcMemHandle handle;
+  memcpy(&handle, bytes, sizeof handle);
+  return cu.cuIpcOpenMemHandle(address, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+}
+
+EXPORT CUresult copy_into_gl(CUgraphicsResource resource, CUdeviceptr from, CUstream stream,
+                             int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) {
+    CUdeviceptr to;
+    size_t bytes;
+    status = cu.cuGraphicsMapResources(1, &resource, stream);
+    if (!status) status = cu.cuGraphicsResourceGetMappedPointer(&to, &bytes, resource);
+    if (!status) status = cu.cuMemcpyAsync(to, from, bytes, stream);
+    if (!status) status = then_wait(cu.cuGraphicsUnmapResources(1, &resource, stream), stream);
+  }
+  return status;
+}

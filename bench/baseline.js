@@ -1,0 +1,31 @@
+'use strict';
+
+// The functions of baseline.c, which throw if the driver refuses.
+
+const assert = require('node:assert/strict');
+const path = require('node:path');
+const koffi = require('koffi');
+
+const DRIVER = process.env.CUDAJS_DRIVER || 'libcuda.so.1';
+const library = koffi.load(path.join(__dirname, '../build/Release/libcudajs-baseline.so'));
+
+/** @type {(name: string, parameters: string) => (...args: unknown[]) => void} */
+function bind(name, parameters) {
+  const call = library.func(`int ${name}(${parameters.replace(/\bword\b/g, 'uintptr_t')})`);
+  return (...args) => assert.equal(call(...args), 0, name);
+}
+
+bind('open_driver', 'const char *')(DRIVER);
+
+module.exports = {
+  DRIVER,
+  copy: bind('copy', 'word, word, word, word, int'),
+  copyIntoGl: bind('copy_into_gl', 'word, word, word, int'),
+  download: bind('download', 'void *, word, word, int'),
+  fill: bind('fill', 'word, int, word, word, int'),
+  launch: bind('launch', 'word, word, word, word, float, int, int, int'),
+  openHandle: bind('open_handle', 'const void *, void *'),
+  replay: bind('replay', 'word, word, int'),
+  upload: bind('upload', 'word, const void *, word, int'),
+  uploadAndWait: bind('upload_and_wait', 'word, const void *, word, int'),
+};

@@ -1,0 +1,205 @@
+'use strict';
+
+// What one small operation costs.
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const v8 = require('node:v8');
+const koffi = require('koffi');
+const { CUDAStream, Float32Buffer, Uint8Buffer, compile, driver } = require('cudajs');
+const c = require('../baseline');
+const { MIB, atLeast, race, randomBytes } = require('../measure');
+
+/** @import { Contender, Row } from '../measure' */
+
+const LENGTH = 32;
+const BY = 0.5;
+const LAUNCHES = 1000;
+const GRAPH_LENGTH = 100;
+
+/** The kernel's operands, and a check that counts the launches that reached them. */
+function prepareLaunches() {
+  const values = Float32Array.from(randomBytes(LENGTH));
+  const [y, x, stream] = [new Float32Buffer(LENGTH), new Float32Buffer(values), new CUDAStream()];
+  const add = compile(fs.readFileSync(`${__dirname}/../add.cu`, 'utf8')).kernel('add');
+  const raw = [add.handle, stream.handle, y.address, x.address, BY, LENGTH];
+  return {
+    y,
+    x,
+    add,
+    stream,
+    config: { grid: 1, block: LENGTH, stream },
+    /** @type {(count: number, group: number) => void} */
+    inC: (count, group) => c.launch(...raw, count, group),
+    /** @type {(launches: number, run: () => unknown) => Contender} */
+    checked: (launches, run) => ({
+      run,
+      before: () => y.fill(0),
+      check: () =>
+        assert.deepEqual(
+          y.toArray(),
+          values.map((value) => value * BY * launches),
+        ),
+    }),
+  };
+}
+
+/** @returns {AsyncGenerator<Row>} */
+async function* launches() {
+  const { y, x, add, stream, config, inC, checked } = prepareLaunches();
+  const launchAll = () => {
+    for (let i = 0; i < LAUNCHES; i++) add.launch(config, y, x, BY, LENGTH);
+    stream.synchronize();
+  };
+
+  const launchKernel = koffi
+    .load(c.DRIVER)
+    .func(
+      'int cuLaunchKernel(uintptr_t, uint, uint, uint, uint, uint, uint, uint, uintptr_t, void *, void *)',
+    );
+  const cells = Array.from({ length: 4 }, () => new DataView(new ArrayBuffer(8)));
+  const pointers = BigUint64Array.from(cells, ({ buffer }) => koffi.address(buffer));
+  const [handle, queue, yAt, xAt] = [
+    add.handle,
+    stream.handle,
+    BigInt(y.address),
+    BigInt(x.address),
+  ];
+  const throughKoffi = () => {
+    for (let i = 0; i < LAUNCHES; i++) {
+      cells[0].setBigUint64(0, yAt, true);
+      cells[1].setBigUint64(0, xAt, true);
+      cells[2].setFloat32(0, BY, true);
+      cells[3].setInt32(0, LENGTH, true);
+      launchKernel(handle, 1, 1, 1, LENGTH, 1, 1, 0, queue, pointers, null);
+    }
+    stream.synchronize();
+  };
+  const rounds = { operations: LAUNCHES, rounds: 41, warmUps: 20 };
+  yield {
+    name: 'Launch, 4 arguments',
+    samples: await race(
+      {
+        cudajs: checked(LAUNCHES, launchAll),
+        C: checked(LAUNCHES, () => inC(LAUNCHES, LAUNCHES)),
+        koffi: checked(LAUNCHES, throughKoffi),
+      },
+      rounds,
+    ),
+    targets: [atLeast(1 / 1.1, 'C'), atLeast(1, 'koffi', 'cuda.core', 'CuPy')],
+  };
+
+  // A round in which the collector ran shows less than was made, and is left out.
+  const growths = Array.from({ length: 15 }, () => {
+    const before = v8.getHeapStatistics().used_heap_size;
+    for (let i = 0; i < 5; i++) launchAll();
+    return (v8.getHeapStatistics().used_heap_size - before) / (5 * LAUNCHES);
+  });
+  yield {
+    name: 'Garbage for each launch',
+    values: growths.filter((bytes) => bytes >= 0),
+    unit: 'B',
+    atMost: 1,
+  };
+
+  const awaitEach = async () => {
+    for (let i = 0; i < LAUNCHES; i++) {
+      add.launch(config, y, x, BY, LENGTH);
+      await stream.finished();
+    }
+  };
+  yield {
+    name: 'Launch, then `await stream.finished()`',
+    samples: await race(
+      { cudajs: checked(LAUNCHES, awaitEach), C: checked(LAUNCHES, () => inC(LAUNCHES, 1)) },
+      { ...rounds, rounds: 15, warmUps: 10 },
+    ),
+    targets: [atLeast(1 / 1.6, 'C')],
+  };
+}
+
+/** @returns {AsyncGenerator<Row>} */
+async function* graphs() {
+  const { y, x, add, stream, config, inC, checked } = prepareLaunches();
+  const replays = 20;
+  const graph = stream.capture(() => {
+    for (let i = 0; i < GRAPH_LENGTH; i++) add.launch(config, y, x, BY, LENGTH);
+  });
+  driver.cuStreamBeginCapture(stream, driver.CU_STREAM_CAPTURE_MODE_RELAXED);
+  inC(GRAPH_LENGTH, GRAPH_LENGTH + 1);
+  const raw = driver.cuGraphInstantiate(driver.cuStreamEndCapture(stream), 0);
+  const replayAll = () => {
+    for (let i = 0; i < replays; i++) {
+      graph.launch(stream);
+      stream.synchronize();
+    }
+  };
+  yield {
+    name: `Replay a graph of ${GRAPH_LENGTH} launches`,
+    samples: await race(
+      {
+        cudajs: checked(replays * GRAPH_LENGTH, replayAll),
+        C: checked(replays * GRAPH_LENGTH, () => c.replay(raw, stream.handle, replays)),
+      },
+      { operations: replays },
+    ),
+    targets: [atLeast(1 / 1.15, 'C')],
+  };
+}
+
+/** @returns {AsyncGenerator<Row>} */
+async function* arrays() {
+  const operations = 50_000;
+  let last = new Uint8Buffer(0);
+  const allocateAll = () => {
+    for (let i = 0; i < operations; i++) (last = Uint8Buffer.allocUnsafe(MIB)).dispose();
+  };
+  yield {
+    name: '`allocUnsafe` and `dispose`, 1 MiB',
+    samples: await race(
+      {
+        cudajs: { run: allocateAll, check: () => assert.ok(last.disposed && last.length === MIB) },
+      },
+      { operations },
+    ),
+    targets: [atLeast(3, 'CuPy', 'PyTorch')],
+  };
+
+  const values = randomBytes(MIB);
+  const array = new Uint8Buffer(values);
+  // Each view is stored, so that the compiler cannot leave it unmade.
+  const viewAll = () => {
+    for (let i = 0; i < operations; i++) last = array.subarray(i, i + 100);
+  };
+  yield {
+    name: '`subarray`',
+    samples: await race(
+      { cudajs: { run: viewAll, check: () => assert.equal(last[0], values[operations - 1]) } },
+      { operations },
+    ),
+    targets: [atLeast(20, 'CuPy', 'PyTorch')],
+  };
+
+  const reads = 500;
+  const seen = new Uint8Array(new ArrayBuffer(1));
+  const readAll = () => {
+    for (let i = reads; i-- > 0;) seen[0] = array[i];
+  };
+  const expect = {
+    before: () => (seen[0] = ~values[0]),
+    check: () => assert.equal(seen[0], values[0]),
+  };
+  yield {
+    name: 'Read one element',
+    samples: await race(
+      {
+        cudajs: { ...expect, run: readAll },
+        C: { ...expect, run: () => c.download(seen, array.address, 1, reads) },
+      },
+      { operations: reads, warmUps: 15 },
+    ),
+    targets: [atLeast(1 / 1.1, 'C')],
+  };
+}
+
+module.exports = { launches, graphs, arrays };

@@ -1,0 +1,80 @@
+'use strict';
+
+// npm run bench -- [--only GROUP,GROUP] [--no-peers] [--json FILE] [--chart FILE]
+
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const os = require('node:os');
+const { parseArgs } = require('node:util');
+const cuda = require('cudajs');
+const { drawChart } = require('./chart');
+const { HEADING, formatRow } = require('./report');
+
+/** @import { Row, Samples } from './measure' */
+
+/** @returns {Record<string, Samples>} by row */
+function measurePeers() {
+  const { stdout, stderr, status, error } = spawnSync('python3', [`${__dirname}/peers.py`], {
+    encoding: 'utf8',
+  });
+  if (status === 0) return JSON.parse(stdout);
+  console.error(`The Python peers are left out: ${error?.message ?? stderr}`);
+  return {};
+}
+
+/** @param {string | undefined} only */
+function chooseGroups(only) {
+  const { sizes, large, queued } = require('./cases/copies');
+  /** @type {Record<string, () => AsyncGenerator<Row>>} */
+  const groups = {
+    ...require('./cases/calls'),
+    ...{ sizes, large, queued },
+    ...require('./cases/sharing'),
+    ...require('./cases/costs'),
+  };
+  return (only?.split(',') ?? Object.keys(groups)).map((name) => {
+    if (Object.hasOwn(groups, name)) return groups[name];
+    throw new Error(`There is no group '${name}'. There are: ${Object.keys(groups).join(', ')}`);
+  });
+}
+
+async function main() {
+  const { values: options } = parseArgs({
+    options: {
+      only: { type: 'string' },
+      'no-peers': { type: 'boolean' },
+      json: { type: 'string' },
+      chart: { type: 'string' },
+    },
+  });
+  if (cuda.isEmulated())
+    throw new Error('The benchmark needs a GPU: the emulator says nothing of speed.');
+  const groups = chooseGroups(options.only);
+  const peers = options['no-peers'] ? {} : measurePeers();
+  const machine = {
+    device: cuda.devices[0].activate().name,
+    driver: cuda.driver.cuDriverGetVersion(),
+    cpu: os.cpus()[0].model,
+    cores: os.availableParallelism(),
+    node: process.version,
+  };
+  console.log(machine, `\n\n${HEADING}`);
+
+  const rows = [];
+  for (const group of groups) {
+    for await (const row of group()) {
+      if ('samples' in row) Object.assign(row.samples, peers[row.name]);
+      rows.push(row);
+      console.log(formatRow(row));
+    }
+  }
+  if (options.json) fs.writeFileSync(options.json, JSON.stringify({ version: 1, machine, rows }));
+  if (options.chart) fs.writeFileSync(options.chart, drawChart(rows, machine.device));
+}
+
+main().catch((error) => {
+  console.error(
+    error instanceof cuda.CUDAError || error.code === 'ERR_ASSERTION' ? error : error.message,
+  );
+  process.exit(1);
+});

@@ -1,0 +1,77 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const { randomFillSync } = require('node:crypto');
+const path = require('node:path');
+
+/**
+ * @typedef {object} Contender
+ * @property {() => unknown} run is timed, and may return a promise
+ * @property {() => unknown} [before] is not timed
+ * @property {() => unknown} [check] is not timed, and follows the first and last runs
+ */
+/** @typedef {Record<string, number[]>} Samples seconds for one operation, by contender */
+/**
+ * cudajs has to be `speedup` times as fast as the fastest of `against`.
+ * @typedef {{ against: string[], speedup: number }} Target
+ */
+/** @typedef {{ name: string, bytes?: number, samples: Samples, targets: Target[] }} Comparison */
+/** @typedef {{ name: string, values: number[], unit: string, atMost: number }} Limit */
+/** @typedef {Comparison | Limit} Row */
+
+const KIB = 2 ** 10;
+const MIB = 2 ** 20;
+const GIB = 2 ** 30;
+
+/**
+ * Runs the contenders in turn, round after round, so that a change in the machine hits all alike.
+ * @param {Record<string, Contender>} contenders
+ * @param {{ operations?: number, rounds?: number, warmUps?: number }} [options]
+ * @returns {Promise<Samples>}
+ */
+async function race(contenders, { operations = 1, rounds = 15, warmUps = 3 } = {}) {
+  /** @type {Samples} */
+  const samples = {};
+  for (let round = -warmUps; round < rounds; round++) {
+    for (const [name, { run, before, check }] of Object.entries(contenders)) {
+      await before?.();
+      const start = performance.now();
+      const result = run();
+      if (result instanceof Promise) await result;
+      const seconds = (performance.now() - start) / 1000;
+      if (round >= 0) (samples[name] ??= []).push(seconds / operations);
+      if (round === -warmUps || round === rounds - 1) await check?.();
+    }
+  }
+  return samples;
+}
+
+/** @type {(values: number[], fraction: number) => number} */
+const quantile = (values, fraction) =>
+  values.toSorted((a, b) => a - b)[Math.round(fraction * (values.length - 1))];
+
+/** @type {(speedup: number, ...against: string[]) => Target} */
+const atLeast = (speedup, ...against) => ({ against, speedup });
+
+/** @param {number} length */
+const randomBytes = (length) => randomFillSync(new Uint8Array(new ArrayBuffer(length)));
+
+/** @type {(actual: Uint8Array, expected: Uint8Array) => void} */
+const assertSame = (actual, expected) =>
+  assert.ok(Buffer.compare(actual, expected) === 0, 'The bytes differ');
+
+/**
+ * Runs a function's source in a new process, and gives what it returns.
+ * @param {() => unknown} fn
+ * @param {string[]} [launcher] a program that starts Node, with its arguments
+ * @returns {any}
+ */
+function inNewProcess(fn, launcher = []) {
+  const source = `Promise.resolve((${fn})()).then((value) => console.log(JSON.stringify(value)))`;
+  const [program, ...args] = [...launcher, process.execPath, '-'];
+  const cwd = path.join(__dirname, '..');
+  return JSON.parse(execFileSync(program, args, { cwd, input: source, encoding: 'utf8' }));
+}
+
+module.exports = { GIB, KIB, MIB, assertSame, atLeast, inNewProcess, quantile, race, randomBytes };

@@ -1,0 +1,151 @@
+"""Times the benchmark's work in CuPy, PyTorch and cuda.core, and prints JSON.
+
+The result maps a row's name to each peer's samples, in seconds for one operation.
+A peer that is not installed is left out.
+"""
+
+import importlib.util
+import json
+import pathlib
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+LENGTH = 32
+LAUNCHES = 1000
+MIB = 2**20
+GIB = 2**30
+SOURCE = (pathlib.Path(__file__).parent / "add.cu").read_text()
+
+LAUNCH = "Launch, 4 arguments"
+ALLOCATE = "`allocUnsafe` and `dispose`, 1 MiB"
+VIEW = "`subarray`"
+READ = "Read one element"
+UPLOAD = "`set`, 1 GiB"
+DOWNLOAD = "`copyInto`, 1 GiB"
+
+Rows = Iterator[tuple[str, list[float]]]
+
+
+def sample(run: Callable[[], Any], operations: int = 1, rounds: int = 15) -> list[float]:
+    run()
+    samples = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        run()
+        samples.append((time.perf_counter() - start) / operations)
+    return samples
+
+
+def random_bytes(length: int) -> Any:
+    import numpy
+
+    words = numpy.random.default_rng().integers(0, 2**63, length // 8)
+    return words.view(numpy.uint8)
+
+
+def sample_launches(launch_all: Callable[[Any, Any], None]) -> list[float]:
+    import cupy
+
+    x = cupy.asarray(random_bytes(LENGTH), dtype=cupy.float32)
+    y = cupy.zeros_like(x)
+    cupy.cuda.Device().synchronize()
+    samples = sample(lambda: launch_all(y, x), LAUNCHES)
+    assert (y == x * 0.5 * LAUNCHES * (len(samples) + 1)).all()
+    return samples
+
+
+def sample_arrays(empty: Callable[..., Any], options: dict[str, Any], array: Any) -> Rows:
+    count = 10_000
+
+    def allocate() -> None:
+        for _ in range(count):
+            empty(MIB, **options)
+
+    def view() -> None:
+        for i in range(count):
+            array[i:i + 100]
+
+    yield ALLOCATE, sample(allocate, count)
+    yield VIEW, sample(view, count)
+    yield READ, sample(lambda: [array[i].item() for i in range(500)], 500)
+
+
+def in_cupy() -> Rows:
+    import cupy
+    import numpy
+
+    add = cupy.RawKernel(SOURCE, "add")
+    stream = cupy.cuda.Stream(non_blocking=True)
+    by, length = numpy.float32(0.5), numpy.int32(LENGTH)
+
+    def launch_all(y: Any, x: Any) -> None:
+        with stream:
+            for _ in range(LAUNCHES):
+                add((1,), (LENGTH,), (y, x, by, length))
+        stream.synchronize()
+
+    yield LAUNCH, sample_launches(launch_all)
+    source, host = random_bytes(GIB), numpy.ones(GIB, numpy.uint8)
+    array = cupy.empty(GIB, cupy.uint8)
+    yield UPLOAD, sample(lambda: array.set(source), rounds=3)
+    yield DOWNLOAD, sample(lambda: array.get(out=host), rounds=3)
+    assert numpy.array_equal(host, source)
+    yield from sample_arrays(cupy.empty, {"dtype": cupy.uint8}, array)
+
+
+def in_torch() -> Rows:
+    import torch
+
+    source, host = torch.from_numpy(random_bytes(GIB)), torch.ones(GIB, dtype=torch.uint8)
+    options = {"dtype": torch.uint8, "device": torch.device("cuda")}
+    array = torch.empty(GIB, **options)
+    yield UPLOAD, sample(lambda: array.copy_(source), rounds=3)
+    yield DOWNLOAD, sample(lambda: host.copy_(array), rounds=3)
+    assert torch.equal(host, source)
+    yield from sample_arrays(torch.empty, options, array)
+
+
+def in_cuda_core() -> Rows:
+    import numpy
+    from cuda import core
+
+    device = core.Device()
+    device.set_current()
+    stream = device.create_stream()
+    options = core.ProgramOptions(arch=f"sm_{device.arch}")
+    add = core.Program(SOURCE, "c++", options).compile("cubin").get_kernel("add")
+    config = core.LaunchConfig(grid=1, block=LENGTH)
+    by, length = numpy.float32(0.5), numpy.int32(LENGTH)
+
+    def launch_all(y: Any, x: Any) -> None:
+        y_at, x_at = y.data.ptr, x.data.ptr
+        for _ in range(LAUNCHES):
+            core.launch(stream, config, add, y_at, x_at, by, length)
+        stream.sync()
+
+    yield LAUNCH, sample_launches(launch_all)
+
+
+def is_installed(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except ModuleNotFoundError:
+        return False
+
+
+def main() -> None:
+    results: dict[str, dict[str, list[float]]] = {}
+    for peer, modules, measure in [
+        ("CuPy", ["cupy"], in_cupy),
+        ("PyTorch", ["torch", "numpy"], in_torch),
+        ("cuda.core", ["cuda.core", "cupy"], in_cuda_core),
+    ]:
+        if all(map(is_installed, modules)):
+            for row, samples in measure():
+                results.setdefault(row, {})[peer] = samples
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main()
