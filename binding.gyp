@@ -104,6 +104,7 @@
         'src/usage.c',
         'src/values.c',
         'src/wait.c',
+        'src/wide_fill.c',
       ],
     },
     {

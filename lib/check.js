@@ -82,6 +82,17 @@ function checkChoice(name, value, choices) {
 }
 
 /**
+ * Unlike `includes`, this is inlined, which counts in a launch.
+ * @template T
+ * @param {readonly T[]} list
+ * @param {T} item
+ */
+function has(list, item) {
+  for (let i = 0; i < list.length; i++) if (list[i] === item) return true;
+  return false;
+}
+
+/**
  * @param {unknown} options
  * @param {readonly string[]} known
  * @returns {Readonly<Record<string, unknown>>}
@@ -90,7 +101,7 @@ function checkOptions(options, known, name = 'options') {
   if (options === undefined) return NO_OPTIONS;
   if (!isPlainObject(options)) throw typeError(name, 'a plain object', options);
   for (const key in options) {
-    if (!known.includes(key)) {
+    if (!has(known, key)) {
       throw new TypeError(`${name} has no '${key}'. It takes: ${known.join(', ')}`);
     }
   }
@@ -105,7 +116,11 @@ function isPlainObject(value) {
   if (!isObject(value)) return false;
   // By depth rather than identity, since a test runner's sandbox has an Object of its own.
   const prototype = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
+  return (
+    prototype === Object.prototype ||
+    prototype === null ||
+    Object.getPrototypeOf(prototype) === null
+  );
 }
 
 /**
@@ -171,3 +186,4 @@ exports.splitOptions = splitOptions;
 exports.typeError = typeError;
 exports.checkEntries = checkEntries;
 exports.hostBytesOf = hostBytesOf;
+exports.has = has;

@@ -44,8 +44,9 @@ function* iterate(view) {
  */
 function indexOfKey(key) {
   if (typeof key !== 'string') return undefined;
-  if (key === '-0') return NaN;
-  return String(Number(key)) === key ? Number(key) : undefined;
+  const index = +key;
+  if (`${index}` === key) return index;
+  return key === '-0' ? NaN : undefined;
 }
 
 /** @type {ProxyHandler<object>} */

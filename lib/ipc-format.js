@@ -39,7 +39,13 @@ function checkHandleBytes(bytes) {
   if (bytes.length !== HANDLE_BYTES) {
     throw rangeError('handle.handle.length', String(HANDLE_BYTES), bytes.length);
   }
-  return Uint8Array.from(bytes, (byte, i) => checkInteger(`handle.handle[${i}]`, byte, 0, 255));
+  const copy = new Uint8Array(HANDLE_BYTES);
+  for (let i = 0; i < HANDLE_BYTES; i++) {
+    const byte = bytes[i];
+    if (typeof byte === 'number') copy[i] = byte;
+    if (copy[i] !== byte) checkInteger(`handle.handle[${i}]`, byte, 0, 255);
+  }
+  return copy;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 // For each parameter, a function that checks an argument and writes it into the launch block.
 
-const { hostBytesOf, rangeError, typeError } = require('./check');
+const { has, hostBytesOf, rangeError, typeError } = require('./check');
 const { DTYPES } = require('./dtype');
 const { findGpuOperand, findView } = require('./operand');
 const { parseType } = require('./signature');
@@ -42,7 +42,7 @@ function pointerWriter({ block, index, label }, type) {
     }
     const typed = findView(value);
     const view = typed ?? findGpuOperand(value);
-    if (!view || (typed && accepted && !accepted.includes(typed.type))) {
+    if (!view || (typed && accepted && !has(accepted, typed.type))) {
       throw typeError(label, `${array}, a CUDABuffer or null`, value);
     }
     block.addPointer(index, view.access(!isConst), view.byteOffset, view.byteLength, alignment);

@@ -42,10 +42,11 @@ class CUDAKernel extends Resource {
    */
   launch(config, ...args) {
     const launcher = this.#launcher;
-    const { block, writers } = launcher;
-    launcher.begin(config, args.length);
+    const { writers } = launcher;
+    const turn = launcher.begin(config, args.length);
     for (let i = 0; i < writers.length; i++) writers[i](args[i]);
-    addon().launch(block.bytes);
+    if (launcher.turn !== turn) throw new TypeError('A getter launched the kernel while its arguments were being read');
+    addon().launch(launcher.state.lifetime.id);
   }
 
   [Symbol.for('nodejs.util.inspect.custom')]() {

@@ -2,14 +2,16 @@
 
 // The bytes that describe one launch to the addon. launch_t in src/kernel.c has the same layout.
 
-const HEADER_BYTES = 72;
+const { addon } = require('./addon');
+
+const HEADER_BYTES = 56;
 const POINTER_BYTES = 32;
 /** Enough for any parameter, and for the addon to write an address into the smallest. */
 const SLOT_ALIGNMENT = 16;
 
 /** Indices into `words`. */
-const Word = Object.freeze({ GRID: 4, BLOCK: 7, CLUSTER: 10, SHARED: 13, COOPERATIVE: 14 });
-const [POINTER_COUNT, PARAMETER_COUNT, OFFSETS_AT] = [15, 16, 17];
+const Word = Object.freeze({ GRID: 2, BLOCK: 5, CLUSTER: 8, SHARED: 11, COOPERATIVE: 12 });
+const POINTER_COUNT = 13;
 
 /** @param {number} bytes */
 const aligned = (bytes) => Math.ceil(Math.max(bytes, 1) / SLOT_ALIGNMENT) * SLOT_ALIGNMENT;
@@ -20,23 +22,18 @@ class LaunchBlock {
    * @param {number[]} sizes of the parameters
    */
   constructor(kernelId, sizes) {
-    const offsetsAt = HEADER_BYTES + sizes.length * POINTER_BYTES;
-    let end = aligned(offsetsAt + 4 * sizes.length);
+    let end = aligned(HEADER_BYTES + sizes.length * POINTER_BYTES);
     /** Where each parameter's bytes start. */
     this.offsets = sizes.map((size) => (end += aligned(size)) - aligned(size));
     this.bytes = new Uint8Array(new ArrayBuffer(end));
     this.words = new Uint32Array(this.bytes.buffer);
     this.doubles = new Float64Array(this.bytes.buffer);
-
-    this.doubles[0] = kernelId;
-    this.words[PARAMETER_COUNT] = sizes.length;
-    this.words[OFFSETS_AT] = offsetsAt;
-    this.words.set(this.offsets, offsetsAt / 4);
+    addon().kernelAttach(kernelId, this.bytes, Uint32Array.from(this.offsets));
   }
 
   /** @param {number} streamId 0 for the default stream */
   begin(streamId) {
-    this.doubles[1] = streamId;
+    this.doubles[0] = streamId;
     this.words[POINTER_COUNT] = 0;
   }
 

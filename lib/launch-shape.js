@@ -3,7 +3,7 @@
 // Turns a launch's options into a grid, a block and shared memory that the device can run.
 
 const { addon, driverEnum } = require('./addon');
-const { checkBoolean, checkInteger, rangeError, typeError } = require('./check');
+const { checkBoolean, checkInteger, isObject, rangeError, typeError } = require('./check');
 const { sharedMemoryLimit } = require('./compatibility');
 const { attributeOf, identityOf } = require('./device-properties');
 const { Word } = require('./launch-block');
@@ -42,6 +42,11 @@ class LaunchShape {
   #device;
   #bestBlock = 0;
   #bestBlockShared = -1;
+  /**
+   * The last launch's options, if they were all plain numbers, since a loop repeats them.
+   * @type {Record<string, unknown>}
+   */
+  #last = { threads: NaN, grid: NaN, block: NaN, sharedMemory: NaN };
 
   /**
    * @param {number} kernelId
@@ -79,10 +84,37 @@ class LaunchShape {
    * @param {Readonly<Record<string, unknown>>} config
    * @param {Uint32Array} words
    */
-  write({ threads, grid, block, sharedMemory = 0, cooperative = false, cluster }, words) {
-    if ((threads === undefined) === (grid === undefined)) {
-      throw new TypeError('A launch takes either threads, or grid and block');
+  write(config, words) {
+    const { threads, grid, block, sharedMemory, cooperative, cluster } = config;
+    const last = this.#last;
+    const isOrdinary = cooperative === undefined && cluster === undefined;
+    if (
+      isOrdinary &&
+      threads === last.threads &&
+      grid === last.grid &&
+      block === last.block &&
+      sharedMemory === last.sharedMemory
+    )
+      return;
+
+    last.block = NaN;
+    this.#writeMode(sharedMemory, cooperative, cluster, words);
+    this.#writeGrid(threads, grid, block, words);
+    if (isOrdinary && !isObject(threads) && !isObject(grid) && !isObject(block)) {
+      last.threads = threads;
+      last.grid = grid;
+      last.block = block;
+      last.sharedMemory = sharedMemory;
     }
+  }
+
+  /**
+   * @param {unknown} sharedMemory
+   * @param {unknown} cooperative
+   * @param {unknown} cluster
+   * @param {Uint32Array} words
+   */
+  #writeMode(sharedMemory = 0, cooperative = false, cluster, words) {
     words[Word.SHARED] = this.#checkShared(sharedMemory);
     words[Word.COOPERATIVE] = Number(checkBoolean('cooperative', cooperative));
     if (cooperative && !this.canCooperate) throw this.#unsupported('cooperative');
@@ -91,7 +123,18 @@ class LaunchShape {
       if (!this.canCluster) throw this.#unsupported('cluster');
       readExtent('cluster', cluster, 1, this.gridLimits, words, Word.CLUSTER);
     }
+  }
 
+  /**
+   * @param {unknown} threads
+   * @param {unknown} grid
+   * @param {unknown} block
+   * @param {Uint32Array} words
+   */
+  #writeGrid(threads, grid, block, words) {
+    if ((threads === undefined) === (grid === undefined)) {
+      throw new TypeError('A launch takes either threads, or grid and block');
+    }
     if (threads !== undefined) readExtent('threads', threads, 0, UNLIMITED, threadCounts, 0);
     else readExtent('grid', grid, 0, this.gridLimits, words, Word.GRID);
     if (block === undefined && threads !== undefined) this.#chooseBlock(words);

@@ -13,6 +13,8 @@ const { checkQueue } = require('./stream');
 /** @import { KernelInfo, Parameter } from './kernel-info' */
 /** @import { ModuleState } from './module' */
 
+/** Keeps the count a small integer, which needs no allocation. */
+const TURN_MASK = 2 ** 30 - 1;
 const LAUNCH_OPTIONS = [
   'threads',
   'grid',
@@ -57,6 +59,9 @@ function reconcile({ name, parameters }, driverSizes, signature) {
 }
 
 class Launcher {
+  /** Counts launches, since they all write one block. */
+  turn = 0;
+
   /**
    * @param {ModuleState} state with the kernel's own lifetime
    * @param {KernelInfo} info
@@ -87,6 +92,7 @@ class Launcher {
    */
   begin(config, argumentCount) {
     const { state, block, writers } = this;
+    const turn = (this.turn = (this.turn + 1) & TURN_MASK);
     state.lifetime.liveId('kernel');
     const options = checkOptions(config ?? null, LAUNCH_OPTIONS, 'config');
     if (argumentCount !== writers.length) {
@@ -96,6 +102,7 @@ class Launcher {
     }
     this.shape.write(options, block.words);
     block.begin(checkQueue(options.stream, state.device));
+    return turn;
   }
 }
 

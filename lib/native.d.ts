@@ -146,7 +146,8 @@ export interface Native {
   kernelAttribute(kernel: Id, attribute: number): number;
   kernelParameterSizes(kernel: Id): number[] | undefined;
   kernelBestBlock(kernel: Id, sharedBytes: number): number;
-  launch(block: Bytes): void;
+  kernelAttach(kernel: Id, block: Bytes, offsets: Uint32Array): void;
+  launch(kernel: Id): void;
 
   graphBegin(owner: object, device: number, priority: number): { id: Id; stream: Id };
   graphEnd(graph: Id): void;

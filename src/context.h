@@ -37,6 +37,8 @@ struct context {
   atomic_uint managed_host_views;
   // By ordinal: the contexts whose memory its kernels can address.
   _Atomic(context_t *) peers[MAX_DEVICES];
+  atomic_bool wants_wide_fill;
+  _Atomic(CUfunction) wide_fill;
   // Keeps the structs of earlier resets reachable.
   context_t *predecessor;
 

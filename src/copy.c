@@ -4,6 +4,7 @@
 
 #include "allocator.h"
 #include "bindings.h"
+#include "wide_fill.h"
 
 #define BOUNCE_LIMIT (32 * MIB)
 // Strided fills are slow, so they only seed a 64-bit fill, which then doubles by copying.
@@ -30,7 +31,7 @@ static bool bounce(call_t *call, stream_t *stream, CUdeviceptr to, CUdeviceptr f
       break;
     }
   }
-  usage_add(scratch->usage, stream, stream_issue(stream));
+  usage_add(scratch->usage, stream);
   object_release(scratch);
   return !call->failed;
 }
@@ -44,14 +45,20 @@ bool enqueue_copy(call_t *call, stream_t *stream, place_t target, place_t source
   bool queued = needs_bounce(target, source, bytes)
                     ? bounce(call, stream, to, from, bytes)
                     : CU(call, cuMemcpyAsync, to, from, bytes, stream->handle);
-  ticket_t ticket = stream_issue(stream);
-  usage_add(target.memory->usage, stream, ticket);
-  usage_add(source.memory->usage, stream, ticket);
+  usages_add((usage_t *[]){target.memory->usage, source.memory->usage}, 2, stream);
   return queued;
 }
 
 static bool fill_64(call_t *call, stream_t *stream, place_t target, size_t bytes,
                     const uint32_t halves[2]) {
+  // A kernel cannot reach another device's memory, as a copy can.
+  uint64_t value = (uint64_t)halves[1] << 32 | halves[0];
+  if (target.memory->object.context == stream->object.context &&
+      wide_fill_enqueue(call, stream, place_address(target), bytes, value)) {
+    return true;
+  }
+  if (call->failed) return false;
+
   size_t done = MIN(bytes, STRIDED_FILL_LIMIT);
   for (size_t half = 0; half < 2; half++) {
     CUdeviceptr first = place_address(target) + 4 * half;
@@ -84,7 +91,7 @@ bool enqueue_fill(call_t *call, stream_t *stream, place_t target, size_t bytes,
   } else {
     queued = fill_64(call, stream, target, bytes, words);
   }
-  usage_add(target.memory->usage, stream, stream_issue(stream));
+  usage_add(target.memory->usage, stream);
   return queued;
 }
 

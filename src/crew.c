@@ -7,13 +7,17 @@
 #include "list.h"
 #include "os.h"
 
+// Waking a thread takes tens of microseconds, which is a short copy's whole time. So a thread looks
+// out for this long before it sleeps.
+#define SPIN_US 100
+
 typedef struct {
   link_t link;
   void (*task)(void *data, int index);
   void *data;
   int count;
   int started;
-  int finished;
+  atomic_int finished;
 } job_t;
 
 static os_mutex_t mutex = OS_MUTEX_INIT;
@@ -21,7 +25,9 @@ static os_cond_t has_work = OS_COND_INIT;
 static os_cond_t job_finished = OS_COND_INIT;
 // Those with tasks that nobody has started.
 static link_t jobs = LIST_INIT(jobs);
+static atomic_int unstarted_tasks;
 static int helper_count;
+static int sleeper_count;
 
 int crew_size(void) {
   static atomic_int size;
@@ -34,20 +40,40 @@ int crew_size(void) {
   return size;
 }
 
-// Needs the mutex, and lets go of it meanwhile.
+// Needs the mutex, and lets go of it.
 static void run_next_task(job_t *job) {
   int index = job->started++;
-  if (job->started == job->count) list_remove(&job->link);
+  int count = job->count;
+  unstarted_tasks--;
+  if (job->started == count) list_remove(&job->link);
   os_unlock(&mutex);
   job->task(job->data, index);
+
+  // The job may be gone as soon as its last task is counted.
+  if (++job->finished < count) return;
   os_lock(&mutex);
-  if (++job->finished == job->count) os_wake_all(&job_finished);
+  os_wake_all(&job_finished);
+  os_unlock(&mutex);
+}
+
+// Returns with the mutex held, and a job waiting.
+static void await_job(void) {
+  for (int64_t deadline = os_now_us() + SPIN_US; os_now_us() < deadline;) {
+    if (unstarted_tasks == 0 || !os_try_lock(&mutex)) continue;
+    if (unstarted_tasks > 0) return;
+    os_unlock(&mutex);
+  }
+  os_lock(&mutex);
+  sleeper_count++;
+  while (unstarted_tasks == 0) os_wait(&has_work, &mutex);
+  sleeper_count--;
+  // Waking is slow for the waker too, so the caller wakes one thread, and each of those two more.
+  for (int i = 1; i < MIN(unstarted_tasks, 3); i++) os_wake_one(&has_work);
 }
 
 static void *help(void *unused) {
-  os_lock(&mutex);
   for (;;) {
-    while (list_is_empty(&jobs)) os_wait(&has_work, &mutex);
+    await_job();
     run_next_task(CONTAINER_OF(jobs.next, job_t, link));
   }
   return unused;
@@ -63,9 +89,18 @@ void crew_run(int count, void (*task)(void *data, int index), void *data) {
   // A helper that fails to start only makes the job slower.
   while (helper_count < count - 1 && os_start_thread("cudajs-copy", help, NULL)) helper_count++;
   list_append(&jobs, &job.link);
-  for (int i = 1; i < count; i++) os_wake_one(&has_work);
+  unstarted_tasks += count;
+  if (helper_count - sleeper_count < unstarted_tasks - 1) os_wake_one(&has_work);
 
-  while (job.started < count) run_next_task(&job);
+  while (job.started < count) {
+    run_next_task(&job);
+    os_lock(&mutex);
+  }
+  os_unlock(&mutex);
+  for (int64_t deadline = os_now_us() + SPIN_US; os_now_us() < deadline;) {
+    if (job.finished == count) return;
+  }
+  os_lock(&mutex);
   while (job.finished < count) os_wait(&job_finished, &mutex);
   os_unlock(&mutex);
 }

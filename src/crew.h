@@ -1,7 +1,7 @@
 // Threads that help with large host copies. They start on first need and sleep in between.
 #pragma once
 
-#define CREW_LIMIT 12
+#define CREW_LIMIT 14
 
 // How many threads, the caller's included, one job should use.
 int crew_size(void);

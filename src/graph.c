@@ -164,9 +164,8 @@ static napi_value launch(call_t *call) {
   }
   if (!CU(call, cuGraphLaunch, graph->executable, stream->handle)) return NULL;
 
-  ticket_t ticket = stream_issue(stream);
-  usage_add(&graph->usage, stream, ticket);
-  for (size_t i = 0; i < graph->held_count; i++) usage_add(graph->held[i], stream, ticket);
+  usage_add(&graph->usage, stream);
+  usages_add(graph->held, graph->held_count, stream);
   return NULL;
 }
 

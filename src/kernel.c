@@ -10,19 +10,9 @@
 #define MAX_PARAMETERS 1024
 #define DEFAULT_SHARED_LIMIT (48 * KIB)
 
-typedef struct {
-  object_t object;
-  module_t *module;
-  CUfunction handle;
-  size_t static_shared;
-  bool has_opted_in;
-} kernel_t;
-
 // What lib/launch-block.js writes for each launch, so that one crossing into C does it all. After
-// it come a pointer_t for each array, a 32-bit offset for each parameter, and then the parameters'
-// bytes.
+// it come a pointer_t for each array, and then the parameters' bytes.
 typedef struct {
-  double kernel;
   // 0 for the default stream.
   double stream;
   uint32_t grid[3];
@@ -32,9 +22,19 @@ typedef struct {
   uint32_t shared_bytes;
   uint32_t is_cooperative;
   uint32_t pointer_count;
-  uint32_t parameter_count;
-  uint32_t offsets_at;
 } launch_t;
+
+typedef struct {
+  object_t object;
+  module_t *module;
+  CUfunction handle;
+  size_t static_shared;
+  bool has_opted_in;
+  // These point into a block that only the kernel's JavaScript side can reach, and that it holds.
+  const launch_t *launch;
+  void **parameters;
+  uint32_t parameter_count;
+} kernel_t;
 
 typedef struct {
   double memory;
@@ -46,6 +46,7 @@ typedef struct {
 
 static void kernel_retire(object_t *object) {
   object_release(((kernel_t *)object)->module);
+  free(((kernel_t *)object)->parameters);
   free(object);
 }
 
@@ -189,40 +190,52 @@ static bool enqueue(call_t *call, const launch_t *launch, CUfunction function, C
   return CU(call, cuLaunchKernelEx, &config, function, parameters, NULL);
 }
 
-// Finds each parameter in the block, having checked that the block's tables lie inside it.
-static bool find_parameters(call_t *call, bytes_t block, void **parameters) {
-  const launch_t *launch = (const launch_t *)block.data;
-  bool fits = block.length >= sizeof *launch && launch->parameter_count <= MAX_PARAMETERS &&
-              launch->pointer_count <= launch->parameter_count &&
-              sizeof *launch + launch->pointer_count * sizeof(pointer_t) <= launch->offsets_at &&
-              launch->offsets_at + launch->parameter_count * sizeof(uint32_t) <= block.length;
-  for (uint32_t i = 0; fits && i < launch->parameter_count; i++) {
-    uint32_t offset = ((const uint32_t *)(block.data + launch->offsets_at))[i];
+// kernelAttach(kernel, block, offsets): finding the block anew for each launch would be slow.
+static napi_value attach(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  bytes_t block = arg_bytes(call, 1);
+  bytes_t offsets = arg_bytes(call, 2);
+  size_t count = offsets.length / sizeof(uint32_t);
+  if (count > MAX_PARAMETERS)
+    fail(call, FAIL_RANGE, "A kernel may have %d parameters", MAX_PARAMETERS);
+  void **parameters = call->failed ? NULL : call_allocate(call, (count + 1) * sizeof *parameters);
+  if (!parameters) return NULL;
+
+  bool fits = !kernel->launch && sizeof(launch_t) + count * sizeof(pointer_t) <= block.length;
+  for (size_t i = 0; fits && i < count; i++) {
+    uint32_t offset = ((const uint32_t *)offsets.data)[i];
     fits = offset + sizeof(CUdeviceptr) <= block.length;
     parameters[i] = block.data + offset;
   }
-  if (!fits) fail(call, FAIL_RANGE, "The launch block is malformed");
-  return fits;
+  if (!fits) {
+    free(parameters);
+    fail(call, FAIL_RANGE, "The launch block is malformed");
+    return NULL;
+  }
+  kernel->launch = (const launch_t *)block.data;
+  kernel->parameters = parameters;
+  kernel->parameter_count = (uint32_t)count;
+  return NULL;
 }
 
-// launch(block)
+// launch(kernel)
 static napi_value launch_kernel(call_t *call) {
-  bytes_t block = arg_bytes(call, 0);
-  void *parameters[MAX_PARAMETERS];
-  if (!find_parameters(call, block, parameters)) return NULL;
-  const launch_t *launch = (const launch_t *)block.data;
-  kernel_t *kernel = table_get_by_id(call, (resource_id_t)launch->kernel, &kernel_class);
-  if (!kernel) return NULL;
+  kernel_t *kernel = table_get(call, call->args[0], &kernel_class);
+  if (!kernel || !kernel->launch) return NULL;
+  const launch_t *launch = kernel->launch;
+  void **parameters = kernel->parameters;
   context_t *context = kernel->object.context;
 
-  memory_t *memories[MAX_PARAMETERS];
+  usage_t *usages[MAX_PARAMETERS + 1];
   const pointer_t *pointers = (const pointer_t *)(launch + 1);
-  const uint32_t count = launch->pointer_count;
+  const uint32_t count = MIN(launch->pointer_count, kernel->parameter_count);
   for (uint32_t i = 0; i < count; i++) {
-    void *parameter = parameters[pointers[i].parameter % launch->parameter_count];
-    memories[i] = resolve_pointer(call, context, &pointers[i], parameter);
-    if (!memories[i]) return NULL;
+    void *parameter = parameters[MIN(pointers[i].parameter, kernel->parameter_count - 1)];
+    memory_t *memory = resolve_pointer(call, context, &pointers[i], parameter);
+    if (!memory) return NULL;
+    usages[i] = memory->usage;
   }
+  usages[count] = &kernel->module->usage;
   if (!launch->grid[0] || !launch->grid[1] || !launch->grid[2]) return NULL;
 
   stream_t *stream = launch->stream
@@ -233,9 +246,7 @@ static napi_value launch_kernel(call_t *call) {
       !enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
     return NULL;
   }
-  ticket_t ticket = stream_issue(stream);
-  usage_add(&kernel->module->usage, stream, ticket);
-  for (uint32_t i = 0; i < count; i++) usage_add(memories[i]->usage, stream, ticket);
+  usages_add(usages, count + 1, stream);
   return NULL;
 }
 
@@ -245,6 +256,7 @@ const binding_t kernel_bindings[] = {
     {"kernelAttribute", attribute},
     {"kernelParameterSizes", parameter_sizes},
     {"kernelBestBlock", best_block},
+    {"kernelAttach", attach},
     {"launch", launch_kernel},
     {0},
 };

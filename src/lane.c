@@ -5,8 +5,8 @@
 #include "process.h"
 
 // Caps staging at 64 MiB of pinned memory for a device.
-#define LANE_LIMIT 32
-#define KEPT_LANE_LIMIT 16
+#define LANE_LIMIT 16
+#define KEPT_LANE_LIMIT 14
 
 static os_cond_t lane_returned = OS_COND_INIT;
 

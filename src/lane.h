@@ -4,7 +4,9 @@
 
 #include "stream.h"
 
-#define SLOT_BYTES MIB
+// Each chunk costs three calls that contend for a lock in the driver. Slots of half this size gave
+// an eighth less on an H200.
+#define SLOT_BYTES (2 * MIB)
 
 typedef struct {
   uint8_t *data;

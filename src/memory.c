@@ -153,7 +153,7 @@ static napi_value attributes(call_t *call) {
 static napi_value use(call_t *call) {
   memory_t *memory = arg_memory(call, 0);
   stream_t *stream = arg_stream(call, 1);
-  if (!call->failed) usage_add(memory->usage, stream, stream_issue(stream));
+  if (!call->failed) usage_add(memory->usage, stream);
   return NULL;
 }
 

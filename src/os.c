@@ -24,6 +24,10 @@ static struct timespec wall_clock_in(int64_t microseconds) {
   return time;
 }
 
+void os_sleep_us(int64_t microseconds) {
+  usleep((useconds_t)microseconds);
+}
+
 void os_wait_us(os_cond_t *cond, os_mutex_t *mutex, int64_t microseconds) {
   struct timespec deadline = wall_clock_in(microseconds);
   pthread_cond_timedwait(cond, mutex, &deadline);

@@ -16,6 +16,7 @@ typedef pthread_rwlock_t os_rwlock_t;
 #define OS_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
 
 #define os_lock pthread_mutex_lock
+#define os_try_lock(mutex) (pthread_mutex_trylock(mutex) == 0)
 #define os_unlock pthread_mutex_unlock
 #define os_wait pthread_cond_wait
 #define os_wake_one pthread_cond_signal
@@ -29,6 +30,7 @@ typedef pthread_rwlock_t os_rwlock_t;
 #define GIB ((size_t)1 << 30)
 
 int64_t os_now_us(void);
+void os_sleep_us(int64_t microseconds);
 void os_wait_us(os_cond_t *cond, os_mutex_t *mutex, int64_t microseconds);
 bool os_write_lock_within_us(os_rwlock_t *lock, int64_t microseconds);
 

@@ -6,7 +6,7 @@
 #define AGE_DIVISOR 16
 // A shorter sleep than this overshoots by more than its own length, so the poller spins instead.
 #define SHORTEST_SLEEP_US 10
-#define LONGEST_SLEEP_US 2000
+#define LONGEST_SLEEP_US 8000
 
 static link_t adopted = LIST_INIT(adopted);
 static os_cond_t has_work = OS_COND_INIT;

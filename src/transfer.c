@@ -14,10 +14,10 @@
 #define SLICE_US 1000
 #define NO_DEADLINE INT64_MAX
 // Smaller chunks overlap better in a short copy, until the driver's cost for each takes over.
-#define SMALLEST_CHUNK (256 * KIB)
-#define CHUNKS_PER_LANE 4
-// Waking a helper has to be worth this much copying.
-#define BYTES_PER_LANE MIB
+#define SMALLEST_CHUNK (128 * KIB)
+#define CHUNKS_PER_LANE 2
+// Calling a helper has to be worth this much copying.
+#define BYTES_PER_LANE (256 * KIB)
 
 typedef struct {
   object_t object;
@@ -120,7 +120,7 @@ static void note_unfinished_work(transfer_t *transfer) {
   for (int i = 0; i < transfer->lane_count; i++) {
     lane_t *lane = transfer->lanes[i];
     if (lane->slots[0].in_flight || lane->slots[1].in_flight) {
-      usage_add(transfer->place.memory->usage, lane->stream, stream_issue(lane->stream));
+      usage_add(transfer->place.memory->usage, lane->stream);
     } else {
       stream_advance(lane->stream, lane->stream->issued);
     }

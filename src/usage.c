@@ -30,18 +30,23 @@ static use_t *slot_for(usage_t *usage, const stream_t *stream) {
   return &grown[usage->more_count++];
 }
 
-void usage_add(usage_t *usage, stream_t *stream, ticket_t ticket) {
+void usages_add(usage_t *const *usages, size_t count, stream_t *stream) {
   if (stream->capture) {
-    graph_hold(stream->capture, usage);
+    for (size_t i = 0; i < count; i++) graph_hold(stream->capture, usages[i]);
     return;
   }
+  ticket_t ticket = stream_issue(stream);
+  bool is_remembered = true;
   core_lock();
-  use_t *use = slot_for(usage, stream);
-  if (use) *use = (use_t){stream, ticket};
+  for (size_t i = 0; i < count; i++) {
+    use_t *use = slot_for(usages[i], stream);
+    if (use) *use = (use_t){stream, ticket};
+    is_remembered &= use != NULL;
+  }
   core_unlock();
 
   // Work that cannot be remembered has to be finished.
-  if (!use) driver.cuStreamSynchronize(stream->handle);
+  if (!is_remembered) driver.cuStreamSynchronize(stream->handle);
 }
 
 bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data) {

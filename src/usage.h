@@ -17,9 +17,14 @@ typedef struct usage {
   unsigned more_count;
 } usage_t;
 
-// Call after queuing the work, even if queuing failed half-way. Work that a stream captures does
-// not run yet, so its graph takes hold of the owner instead.
-void usage_add(usage_t *usage, stream_t *stream, ticket_t ticket);
+// Call after queuing the work, even if queuing failed half-way: these issue its ticket. Work that a
+// stream captures does not run yet, so its graph takes hold of the owners instead.
+void usages_add(usage_t *const *usages, size_t count, stream_t *stream);
+
+static inline void usage_add(usage_t *usage, stream_t *stream) {
+  usages_add(&usage, 1, stream);
+}
+
 // Visits each stream that has pending work, pinned.
 bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data);
 // Blocks until the work is done.

@@ -137,7 +137,7 @@ async function* large() {
         cudajs: intoFresh(() => (fresh = device.toArray())),
         C: intoFresh(() => c.download((fresh = new Uint8Array(GIB)), address, GIB, 1)),
       },
-      { rounds: 3, warmUps: 1 },
+      { rounds: 5, warmUps: 1 },
     ),
     targets: [atLeast(8, 'C')],
   };

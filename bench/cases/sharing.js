@@ -35,6 +35,10 @@ async function* ipc() {
       address[0] = 0n;
       opened.dispose();
       cuda.trimMemory();
+      // Whoever ran last, each contender follows the same two calls.
+      driver.cuIpcCloseMemHandle(
+        driver.cuIpcOpenMemHandle(bytes, driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
+      );
     };
     const readRaw = () => new Uint8Buffer({ ptr: Number(address[0]), byteLength: 1 })[0];
     yield {

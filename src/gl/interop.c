@@ -178,7 +178,7 @@ static bool begin_mapping(call_t *call, gl_resource_t *resource, stream_t *strea
   if (!resource->mapping) return false;
   resource->mapping->ptr = ptr;
   // GL's earlier work is only known to be over once the stream gets here.
-  usage_add(resource->mapping->usage, stream, stream_issue(stream));
+  usage_add(resource->mapping->usage, stream);
   return true;
 }
 
@@ -305,8 +305,7 @@ static napi_value copy_image(call_t *call) {
     return NULL;
   }
   bool queued = CU(call, cuMemcpy3DAsync, &copy, stream->handle);
-  ticket_t ticket = stream_issue(stream);
-  for (size_t i = 0; i < COUNT_OF(usages); i++) usage_add(usages[i], stream, ticket);
+  usages_add(usages, COUNT_OF(usages), stream);
   if (queued && blocking) stream_synchronize(call, stream);
   return NULL;
 }
