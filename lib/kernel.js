@@ -45,7 +45,8 @@ class CUDAKernel extends Resource {
     const { writers } = launcher;
     const turn = launcher.begin(config, args.length);
     for (let i = 0; i < writers.length; i++) writers[i](args[i]);
-    if (launcher.turn !== turn) throw new TypeError('A getter launched the kernel while its arguments were being read');
+    if (launcher.turn !== turn)
+      throw new TypeError('A getter launched the kernel while its arguments were being read');
     addon().launch(launcher.state.lifetime.id);
   }
 

@@ -9,6 +9,7 @@ const ELF_HEADER_BYTES = 64;
 const SECTION_HEADER_BYTES = 64;
 const PROGRAM_HEADER_BYTES = 56;
 const FATBIN_HEADER_BYTES = 16;
+const MAX_PTX_BYTES = 2 ** 28;
 /** Section types whose size is that of memory on the GPU, not of bytes in the file. */
 const NO_BITS = [8, 0x70000007, 0x70000009, 0x7000000a, 0x70000015];
 
@@ -65,7 +66,11 @@ function checkImage(bytes) {
   let ptx;
   if (magic === ELF_MAGIC) checkElf(bytes);
   else if (magic === FATBIN_MAGIC) checkFatbin(bytes);
-  else {
+  else if (bytes.length > MAX_PTX_BYTES) {
+    throw new RangeError(
+      `PTX must be at most ${MAX_PTX_BYTES} bytes long, but has ${bytes.length}`,
+    );
+  } else {
     ptx = bytes
       .toString()
       .split('\0', 1)[0]

@@ -26,7 +26,7 @@ static size_class_t size_class_of(size_t bytes) {
   int top_bit = 63 - __builtin_clzll(bytes - 1);
   int step_bit = top_bit - STEP_BITS;
   size_t steps = ((bytes - 1) >> step_bit) + 1;
-  int index = ((top_bit - SMALLEST_CLASS_BITS - 1) << STEP_BITS) + (int)steps;
+  int index = (top_bit - SMALLEST_CLASS_BITS - 1) * (1 << STEP_BITS) + (int)steps;
   return (size_class_t){index, steps << step_bit};
 }
 

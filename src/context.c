@@ -90,6 +90,10 @@ bool context_enter(call_t *call, context_t *context) {
   return true;
 }
 
+bool context_enter_to_release(call_t *call, context_t *context) {
+  return context_enter(call, context) || context->alive;
+}
+
 void context_leave(call_t *call) {
   if (call->must_restore) driver.cuCtxSetCurrent(call->restored);
   call->must_restore = false;

@@ -69,6 +69,9 @@ context_t *arg_context(call_t *call, int index);
 
 // Makes the context current until the call ends or enters another. Fails for a dead one.
 bool context_enter(call_t *call, context_t *context);
+// For giving something back: it is worth trying even if the switch fails, unless the context is
+// dead.
+bool context_enter_to_release(call_t *call, context_t *context);
 void context_leave(call_t *call);
 
 // The ordinal of the thread's current context, or 0 if it has none.

@@ -65,7 +65,7 @@ static void release_recorder(graph_t *graph) {
 // The caller destroys what is returned.
 static CUgraph end_capture(call_t *call, graph_t *graph) {
   CUgraph captured = NULL;
-  if (context_enter(call, graph->object.context)) {
+  if (context_enter_to_release(call, graph->object.context)) {
     CU(call, cuStreamEndCapture, graph->recorder->handle, &captured);
   }
   release_recorder(graph);

@@ -85,9 +85,13 @@ static napi_value allocate_managed(call_t *call) {
   if (!memory) return NULL;
 
   CUdeviceptr ptr;
-  if (CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL) ||
-      (reclaim_after_failure(call) &&
-       CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL))) {
+  // The driver would grant it, and zeroing it would then exhaust the machine.
+  if (memory->capacity > memory->object.context->total_memory + os_memory_bytes()) {
+    fail_cuda(call, "cuMemAllocManaged", CUDA_ERROR_OUT_OF_MEMORY,
+              "it is more than the device and the host have together");
+  } else if (CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL) ||
+             (reclaim_after_failure(call) &&
+              CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL))) {
     memory->ptr = ptr;
     memory->is_managed = true;
     memory->host = (uint8_t *)(uintptr_t)ptr;  // NOLINT(performance-no-int-to-ptr)

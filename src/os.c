@@ -86,6 +86,10 @@ int os_usable_cpus(void) {
   return cpus < 1 ? 1 : (int)cpus;
 }
 
+size_t os_memory_bytes(void) {
+  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
 void *os_map_zeroed(size_t bytes) {
   void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (address == MAP_FAILED) return NULL;

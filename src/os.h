@@ -39,6 +39,7 @@ bool os_start_thread(const char *name, void *(*run)(void *), void *data);
 // How many threads can run at once, given the affinity mask and the cgroup's quota.
 int os_usable_cpus(void);
 
+size_t os_memory_bytes(void);
 void *os_map_zeroed(size_t bytes);
 void os_unmap(void *address, size_t bytes);
 void os_prefer_huge_pages(void *address, size_t bytes);

@@ -13,8 +13,15 @@ os_mutex_t core_mutex = OS_MUTEX_INIT;
 
 static os_rwlock_t gate = OS_RWLOCK_INIT;
 static atomic_bool exiting;
+// Held by a thread that waits to close the gate. Busy Workers would otherwise never leave it empty.
+static os_mutex_t turnstile = OS_MUTEX_INIT;
+static atomic_int closers;
 
 void gate_enter(void) {
+  if (closers > 0) {
+    os_lock(&turnstile);
+    os_unlock(&turnstile);
+  }
   os_read_lock(&gate);
 }
 
@@ -24,12 +31,17 @@ void gate_leave(void) {
 
 void gate_close(void) {
   os_rw_unlock(&gate);
+  closers++;
+  os_lock(&turnstile);
   os_write_lock(&gate);
+  os_unlock(&turnstile);
+  closers--;
 }
 
 void gate_enter_from_background(void) {
   static os_cond_t never = OS_COND_INIT;
-  gate_enter();
+  // It skips the turnstile, since a thread inside may be waiting for this one.
+  os_read_lock(&gate);
   if (!exiting) return;
   gate_leave();
   core_lock();

@@ -53,7 +53,7 @@ static void destroy_if_idle(object_t *object) {
   list_remove(&object->link);
   backlog_bytes -= object->stalling_bytes;
   call_t quiet = {0};
-  object->class->destroy(object, context_enter(&quiet, object->context));
+  object->class->destroy(object, context_enter_to_release(&quiet, object->context));
   call_end(&quiet);
 }
 

@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { inspect } = require('node:util');
+const { setTimeout: sleep } = require('node:timers/promises');
 const cuda = require('cudajs');
 const {
   DISPOSED,
@@ -151,6 +152,15 @@ describe('CUDAArray', () => {
         const array = new Float64Buffer(new Memory(8 * (length + 2))).fill(Math.PI, 1, -1);
         assertSameBytes(array.toArray(), new Float64Array(length + 2).fill(Math.PI, 1, -1));
       }
+    }
+  });
+
+  it('fills a large range with 64 bits exactly, before and after its kernel has loaded', async () => {
+    const array = new Int64Buffer(3 * 2 ** 20);
+    for (const value of [0x0102030405060708n, -2n, 5n]) {
+      const expected = new BigInt64Array(array.length).fill(value, 1, -3);
+      assertSameBytes(array.fill(0n).fill(value, 1, -3).toArray(), expected);
+      await sleep(250);
     }
   });
 

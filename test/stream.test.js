@@ -85,7 +85,8 @@ describe('CUDAStream', () => {
     for (const bytes of [4, 4096, 70_000, 3 * MIB]) {
       const [array, copy] = [new Uint8Buffer(bytes), pinned(bytes)];
       const seen = new Uint8Array(copy.buffer.arrayBuffer);
-      for (let i = 1; i < 100; i++) {
+      for (let round = 1; round < (bytes < MIB ? 1000 : 100); round++) {
+        const i = round % 256;
         if (i % 2) array.fill(i);
         else array.set(new Uint8Array(bytes).fill(i));
         stream.copy(copy, array).synchronize();
@@ -195,11 +196,11 @@ describe('finished()', () => {
     await stream.finished({ signal: new AbortController().signal });
   });
 
-  it('settles thousands of promises while the thread blocks, allocates and frees', async () => {
+  it('settles ten thousand promises while the thread blocks, allocates and frees', async () => {
     const streams = Array.from({ length: 8 }, () => stall(new CUDAStream(), 10));
     const array = new Int32Buffer(8);
     const waits = [];
-    for (let i = 0; i < 4000; i++) {
+    for (let i = 0; i < 10_000; i++) {
       waits.push(streams[i % 8].fill(array.subarray(i % 8, (i % 8) + 1), i).finished());
       if (i % 500 === 0) new cuda.PinnedMemory(array.toArray().length).dispose();
     }

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const cuda = require('cudajs');
-const { assertValues, inChild, inWorker, startWorker, until } = require('./support');
+const { IS_SANITIZED, assertValues, inChild, inWorker, startWorker, until } = require('./support');
 
 describe('Workers', () => {
   it('copy side by side', () =>
@@ -32,12 +32,13 @@ describe('Workers', () => {
     handle.close();
   });
 
-  it('give their memory back when terminated with promises pending', async () => {
+  it('give their memory back when terminated with promises pending', async function () {
+    this.timeout(240_000);
     cuda.trimMemory();
     const before = cuda.memoryStats();
-    for (let i = 0; i < 12; i++) {
+    for (let i = 0; i < (IS_SANITIZED ? 24 : 200); i++) {
       const worker = startWorker(async ({ cuda, send }) => {
-        const array = new cuda.Uint8Buffer(2 ** 23);
+        const array = new cuda.Uint8Buffer(2 ** 22);
         const registered = new cuda.RegisteredMemory(new SharedArrayBuffer(array.length));
         const stream = new cuda.CUDAStream();
         array.getIpcHandle();
@@ -46,7 +47,7 @@ describe('Workers', () => {
           await Promise.all([stream.copy(registered, array).finished(), array.toArrayAsync()]);
       });
       await once(worker, 'message');
-      await sleep(i);
+      await sleep(i % 12);
       await worker.terminate();
     }
     await until(() =>
@@ -55,6 +56,21 @@ describe('Workers', () => {
       ),
     );
   });
+
+  it('cannot hold up a reset by always being busy', () =>
+    inChild(async ({ cuda, support }) => {
+      const workers = Array.from({ length: 6 }, () =>
+        support.startWorker(({ cuda, send, assert }) => {
+          const [array, host] = [new cuda.Uint8Buffer(2 ** 24), new Uint8Array(2 ** 24)];
+          send('running');
+          assert.throws(() => {
+            for (;;) array.copyInto(host);
+          }, /reset/);
+        }),
+      );
+      await Promise.all(workers.map((worker) => require('node:events').once(worker, 'message')));
+      cuda.devices[0].reset();
+    }));
 
   it('get errors, not a crash, when another thread resets the device', async () => {
     const output = await inChild(async ({ cuda, support }) => {

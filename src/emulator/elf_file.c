@@ -8,8 +8,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+// A caller's image need not be aligned.
+static Elf64_Ehdr header_of(const void *image) {
+  Elf64_Ehdr header;
+  memcpy(&header, image, sizeof header);
+  return header;
+}
+
 bool elf_is_for_host(const void *image) {
-  return strncmp(image, ELFMAG, SELFMAG) == 0 && ((const Elf64_Ehdr *)image)->e_machine != EM_CUDA;
+  return strncmp(image, ELFMAG, SELFMAG) == 0 && header_of(image).e_machine != EM_CUDA;
 }
 
 symbol_table_t elf_symbols(const void *image) {
@@ -30,9 +37,9 @@ static void descriptor_path(int descriptor, char path[32]) {
 }
 
 bool elf_load(const void *image, loaded_file_t *file) {
-  const Elf64_Ehdr *header = image;
+  Elf64_Ehdr header = header_of(image);
   // Linkers put the section table last.
-  size_t bytes = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr);
+  size_t bytes = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr);
   *file = (loaded_file_t){.descriptor = memfd_create("cudajs-module", MFD_CLOEXEC),
                           .image = malloc(bytes)};
   if (!file->image || write(file->descriptor, image, bytes) != (ssize_t)bytes) return false;

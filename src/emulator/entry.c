@@ -11,6 +11,7 @@ static struct {
   char function[64];
   int calls_to_skip;
   CUresult status;
+  const char *struck;
 } planned_failure;
 
 static CUresult admit(const char *function) {
@@ -23,6 +24,7 @@ static CUresult admit(const char *function) {
       planned_failure.calls_to_skip-- == 0) {
     CUresult status = planned_failure.status;
     planned_failure.status = CUDA_SUCCESS;
+    planned_failure.struck = function;
     return status;
   }
   if (devices_are_initialized() || explains_errors || strcmp(function, "cuInit") == 0 ||
@@ -56,6 +58,14 @@ EXPORT int cudajsEmulatorFailCall(const char *function, int calls_to_skip, int s
   planned_failure.status = (CUresult)status;
   os_unlock(&emulator_mutex);
   return was_waiting;
+}
+
+// The function that a plan last struck.
+EXPORT const char *cudajsEmulatorFailedCall(void) {
+  os_lock(&emulator_mutex);
+  const char *function = planned_failure.struck;
+  os_unlock(&emulator_mutex);
+  return function;
 }
 
 // How many resources of a kind exist, or -1 for an unknown kind.

@@ -59,16 +59,16 @@ bool gl_context_bind(call_t *call, const gl_context_t *context) {
          fail(call, FAIL_GL, "eglMakeCurrent failed with error 0x%x", gl.eglGetError());
 }
 
-bool gl_runs_on_device(int ordinal) {
+uint64_t gl_devices(void) {
   CUdevice handles[MAX_DEVICES];
   unsigned count = 0;
-  if (driver.cuGLGetDevices(&count, handles, MAX_DEVICES, CU_GL_DEVICE_LIST_ALL) != CUDA_SUCCESS) {
-    return false;
+  uint64_t found = 0;
+  if (driver.cuGLGetDevices(&count, handles, MAX_DEVICES, CU_GL_DEVICE_LIST_ALL)) return 0;
+  for (int ordinal = 0; ordinal < device_count; ordinal++) {
+    for (unsigned i = 0; i < count; i++)
+      found |= (uint64_t)(handles[i] == devices[ordinal].handle) << ordinal;
   }
-  for (unsigned i = 0; i < count; i++) {
-    if (handles[i] == devices[ordinal].handle) return true;
-  }
-  return false;
+  return found;
 }
 
 static gl_binding_t create_on(void *egl_device) {
@@ -110,7 +110,7 @@ static gl_binding_t create_for_device(int ordinal) {
       if (claims_ordinal(candidates[i], ordinal) != wanted_claim) continue;
       gl_binding_t binding = create_on(candidates[i]);
       if (!binding.context) continue;
-      if (opengl_bind(binding) && gl_runs_on_device(ordinal)) return binding;
+      if (opengl_bind(binding) && gl_devices() >> ordinal & 1) return binding;
       destroy_binding(binding);
     }
   }

@@ -16,5 +16,5 @@ extern const object_class_t gl_context_class;
 // The context of ours with this handle, if there is one.
 gl_context_t *gl_context_find(const void *handle);
 bool gl_context_bind(call_t *call, const gl_context_t *context);
-// Whether CUDA can share objects between this device and the current GL context.
-bool gl_runs_on_device(int ordinal);
+// A bit for each device, by ordinal, that runs the current GL context.
+uint64_t gl_devices(void);

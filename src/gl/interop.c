@@ -46,7 +46,7 @@ static void end_mapping(gl_resource_t *resource) {
 static void resource_retire(object_t *object) {
   gl_resource_t *resource = (gl_resource_t *)object;
   call_t quiet = {0};
-  if (resource->handle && context_enter(&quiet, object->context)) {
+  if (resource->handle && context_enter_to_release(&quiet, object->context)) {
     gl_binding_t outer;
     if (!enter_gl(&quiet, resource, &outer) && !resource->own_context) {
       resource->next_parked = parked;
@@ -87,9 +87,10 @@ static context_t *arg_gl_device(call_t *call, int index) {
   if (!device) return NULL;
 
   int ordinal = (int)(device - devices);
+  uint64_t suitable = gl_devices();
   for (int tried = 0; tried < (given ? 1 : device_count); tried++) {
     int candidate = (ordinal + tried) % device_count;
-    if (!gl_runs_on_device(candidate)) continue;
+    if (!(suitable >> candidate & 1)) continue;
     context_t *context = context_get(call, &devices[candidate]);
     return context && context_enter(call, context) ? context : NULL;
   }
@@ -193,11 +194,10 @@ static napi_value map(call_t *call) {
     for (uint32_t i = 0; i < batch.count && !call->failed; i++) {
       begin_mapping(call, batch.resources[i], batch.stream);
     }
+    if (!call->failed && !arg_is_given(call, 1)) stream_synchronize(call, batch.stream);
     if (call->failed) {
       for (uint32_t i = 0; i < batch.count; i++) end_mapping(batch.resources[i]);
       driver.cuGraphicsUnmapResources(batch.count, batch.handles, stream);
-    } else if (!arg_is_given(call, 1)) {
-      stream_synchronize(call, batch.stream);
     }
   }
   opengl_bind(outer);

@@ -70,6 +70,7 @@ const emulator = {
   /** Returns whether the plan before this one had yet to strike. */
   failCall: (name, skip, status) =>
     driverFunction('int cudajsEmulatorFailCall(const char *, int, int)')(name, skip, status) === 1,
+  failedCall: () => driverFunction('const char *cudajsEmulatorFailedCall()')(),
   liveCount: (kind) => driverFunction('int cudajsEmulatorLiveCount(const char *)')(kind),
 };
 

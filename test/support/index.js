@@ -8,6 +8,7 @@ const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promi
 const cuda = require('cudajs');
 
 const MIB = 2 ** 20;
+const IS_SANITIZED = 'ASAN_OPTIONS' in process.env;
 const DISPOSED = { name: 'TypeError', code: 'ERR_CUDAJS_DISPOSED' };
 
 /** A test that is skipped, with the reason in its name, where `condition` is false. */
@@ -84,6 +85,7 @@ async function until(condition) {
 
 module.exports = {
   DISPOSED,
+  IS_SANITIZED,
   MIB,
   assertSameBytes,
   assertValues,

@@ -17,7 +17,7 @@ const prelude = `
   const tools = { cuda, assert, get support() { return require(${JSON.stringify(__dirname)}); } };`;
 
 /** Starts a child. `done` gives what it printed, and rejects unless it exits with 0. */
-function startChild(fn, { args, env } = {}) {
+function startChild(fn, { args, env, uid, timeout = 50_000 } = {}) {
   const source = `${prelude}
     tools.args = ${JSON.stringify(args)};
     tools.send = (message) => process.send(message);
@@ -27,7 +27,8 @@ function startChild(fn, { args, env } = {}) {
     cwd: ROOT,
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-    timeout: 50_000,
+    timeout,
+    uid,
   });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
@@ -42,7 +43,8 @@ function startChild(fn, { args, env } = {}) {
   return {
     done,
     pid: child.pid,
-    send: (message) => child.send(message),
+    // If the child has gone, `done` says why.
+    send: (message) => child.send(message, () => {}),
     receive: () => Promise.race([messages.next().then(({ value }) => value[0]), done]),
     kill: () => child.kill('SIGKILL') && closed,
   };
