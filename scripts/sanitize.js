@@ -16,7 +16,7 @@ const MOCHA = [
   '--reporter=dot',
   '--timeout=240000',
 ];
-const OUR_FRAME = /\bsrc\/[\w/]+\.[ch]:\d/;
+const OUR_FRAME = / \.\.\/src\/[\w/]+\.[ch]:\d|\((cudajs\.node|libcudajs)/;
 
 /**
  * @typedef {object} Mode
@@ -73,6 +73,8 @@ function findingsIn(log) {
     .filter((report) => /^(Direct|Indirect) leak/.test(report.trim()) && beginsInOurCode(report));
   const races = log
     .split(/^=+$/m)
+    // libuv closes descriptors by a raw system call, so each reuse of a number looks like a race.
+    .filter((report) => !report.includes('Location is file descriptor'))
     .filter(
       (report) =>
         report.includes('WARNING: ThreadSanitizer') &&

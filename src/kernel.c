@@ -113,6 +113,7 @@ static bool allow_shared(call_t *call, kernel_t *kernel, size_t dynamic) {
   if (kernel->has_opted_in || kernel->static_shared + dynamic <= DEFAULT_SHARED_LIMIT) return true;
   int most;
   kernel->has_opted_in =
+      context_enter(call, kernel->object.context) &&
       CU(call, cuDeviceGetAttribute, &most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
          devices[kernel->object.context->ordinal].handle) &&
       CU(call, cuFuncSetAttribute, kernel->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -241,10 +242,13 @@ static napi_value launch_kernel(call_t *call) {
   stream_t *stream = launch->stream
                          ? table_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
                          : stream_for_role(call, context, STREAM_DEFAULT);
-  if (!stream || !context_enter(call, context) ||
-      !allow_shared(call, kernel, launch->shared_bytes) ||
-      !enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
-    return NULL;
+  if (!stream || !allow_shared(call, kernel, launch->shared_bytes)) return NULL;
+  // The right context is nearly always current, so it is only seen to after a refusal.
+  if (!enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
+    call_forgive(call);
+    if (!context_enter(call, context) ||
+        !enqueue(call, launch, kernel->handle, stream->handle, parameters))
+      return NULL;
   }
   usages_add(usages, count + 1, stream);
   return NULL;

@@ -13,9 +13,9 @@
 
 #define SLICE_US 1000
 #define NO_DEADLINE INT64_MAX
-// Smaller chunks overlap better in a short copy, until the driver's cost for each takes over.
 #define SMALLEST_CHUNK (128 * KIB)
-#define CHUNKS_PER_LANE 2
+// What a thread can copy in the time that the driver takes over one more chunk.
+#define CHUNK_OVERHEAD_BYTES (64 * KIB)
 // Calling a helper has to be worth this much copying.
 #define BYTES_PER_LANE (256 * KIB)
 
@@ -127,14 +127,22 @@ static void note_unfinished_work(transfer_t *transfer) {
   }
 }
 
-static int lanes_wanted(size_t bytes) {
-  return (int)MIN((size_t)crew_size(), MAX(bytes / BYTES_PER_LANE, 1));
+// The GPU waits for the first chunk, and pays for each one. The sum is least at the geometric mean.
+static size_t chunk_for(size_t bytes) {
+  size_t chunk = SMALLEST_CHUNK;
+  while (chunk < SLOT_BYTES && chunk / CHUNK_OVERHEAD_BYTES * chunk < bytes) chunk *= 2;
+  return chunk;
+}
+
+static int lanes_wanted(const transfer_t *transfer) {
+  size_t shares = transfer->bytes / MAX(transfer->chunk, BYTES_PER_LANE);
+  return shares < 2 ? 1 : (int)MIN((size_t)crew_size(), shares);
 }
 
 static void borrow_lanes(call_t *call, transfer_t *transfer) {
   context_t *context = transfer->place.memory->object.context;
   bool blocking = transfer->deadline == NO_DEADLINE;
-  while (transfer->lane_count < lanes_wanted(transfer->bytes)) {
+  while (transfer->lane_count < lanes_wanted(transfer)) {
     lane_need_t need = transfer->lane_count == 0 ? LANE_REQUIRED : LANE_OPTIONAL;
     bool is_new;
     lane_t *lane = lane_borrow(call, context, blocking ? need : LANE_KEPT, &is_new);
@@ -195,8 +203,7 @@ static void arg_transfer(call_t *call, transfer_t *transfer) {
   transfer->is_upload = arg_bool(call, 0);
   transfer->bytes = arg_size(call, 1);
   transfer->place = arg_place(call, 2, transfer->bytes);
-  size_t share = transfer->bytes / lanes_wanted(transfer->bytes) / CHUNKS_PER_LANE;
-  transfer->chunk = MIN(SLOT_BYTES, MAX(share / SMALLEST_CHUNK, 1) * SMALLEST_CHUNK);
+  transfer->chunk = chunk_for(transfer->bytes);
 }
 
 static uint8_t *arg_host(call_t *call, int index, size_t needed) {

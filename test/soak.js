@@ -12,8 +12,9 @@ const { MIB, assertSameBytes, collect, noise, startChild, startWorker } = requir
 
 const [WORKERS, CHILDREN] = [8, 2];
 const OPERATIONS = Number(process.argv[2] ?? 1_000_000);
-/** The C library keeps some of what threads have freed. */
-const RESIDENT_SLACK = 128 * MIB;
+const returnFreedMemory = require('koffi').load('libc.so.6').func('int malloc_trim(size_t)');
+/** The runtime's heap and the C library's arenas vary by this much. */
+const RESIDENT_SLACK = 64 * MIB;
 
 async function work({ cuda, assert, support, args: { seed, steps, handle } }) {
   const model = new (require(`${support.ROOT}/test/support/model`).Model)(seed);
@@ -58,6 +59,7 @@ async function measure() {
   await collect();
   cuda.trimMemory();
   await sleep(500);
+  returnFreedMemory(0);
   const { stagingBytes, ...stats } = cuda.memoryStats();
   const { free, total } = cuda.devices[0].memoryInfo();
   const count = (name) => fs.readdirSync(`/proc/self/${name}`).length;

@@ -172,8 +172,10 @@ describe('finished()', () => {
 
   it('leaves timers and the thread pool free', async () => {
     const gate = new CUDAEvent();
+    // Made first, since the driver now and then has a new stream wait for running work.
+    const followers = Array.from({ length: 16 }, () => new CUDAStream());
     const leader = stall(new CUDAStream(), 600).record(gate);
-    const waits = Array.from({ length: 16 }, () => new CUDAStream().wait(gate).finished());
+    const waits = followers.map((stream) => stream.wait(gate).finished());
     await sleep(10);
     await fs.readFile(__filename);
     assert.equal(leader.query(), false);

@@ -15,8 +15,10 @@ const { MIB, assertSame, atLeast, race, randomBytes } = require('../measure');
 
 const { Uint8Buffer, driver } = cuda;
 const GL_DYNAMIC_DRAW = 0x88e8;
-const EXPORTER = `const array = new (require('cudajs').Uint8Buffer)(${256 * MIB}).fill(7);
-  process.send((globalThis.handle = array.getIpcHandle()));
+const HANDLES = 16;
+const EXPORTER = `const { Uint8Buffer } = require('cudajs');
+  const exportOne = () => new Uint8Buffer(${256 * MIB}).fill(7).getIpcHandle();
+  process.send((globalThis.handles = Array.from({ length: ${HANDLES} }, exportOne)));
   process.on('message', () => {});`;
 
 /** @returns {AsyncGenerator<Row>} */
@@ -26,37 +28,49 @@ async function* ipc() {
     stdio: ['ignore', 1, 2, 'ipc'],
   });
   try {
-    const [handle] = await once(exporter, 'message');
-    const [bytes, address] = [Uint8Array.from(handle.handle), new BigUint64Array(1)];
-    let opened = new Uint8Buffer(0);
-    // The mapping has to be gone, or the driver would only count one more opening.
+    const [handles] = /** @type {[cuda.IpcHandleJSON[]]} */ (await once(exporter, 'message'));
+    const bytes = handles.map(({ handle }) => Uint8Array.from(handle));
+    const addresses = handles.map(() => new BigUint64Array(new ArrayBuffer(8)));
+    /** @type {cuda.Uint8Buffer[]} */
+    let opened = [];
+    // The mappings have to be gone, or the driver would only count one more opening.
     const before = () => {
-      if (address[0]) driver.cuIpcCloseMemHandle(address[0]);
-      address[0] = 0n;
-      opened.dispose();
+      for (const address of addresses) {
+        if (address[0]) driver.cuIpcCloseMemHandle(address[0]);
+        address[0] = 0n;
+      }
+      for (const array of opened) array.dispose();
       cuda.trimMemory();
       // Whoever ran last, each contender follows the same two calls.
       driver.cuIpcCloseMemHandle(
-        driver.cuIpcOpenMemHandle(bytes, driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
+        driver.cuIpcOpenMemHandle(bytes[0], driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
       );
     };
-    const readRaw = () => new Uint8Buffer({ ptr: Number(address[0]), byteLength: 1 })[0];
+    /** @param {cuda.Uint8Buffer[]} arrays */
+    const expectSevens = (arrays) =>
+      assert.deepEqual(
+        arrays.map((array) => array[0]),
+        Array(HANDLES).fill(7),
+      );
     yield {
       name: 'Open an IPC handle, 256 MiB',
       samples: await race(
         {
           cudajs: {
             before,
-            run: () => (opened = Uint8Buffer.fromIpcHandle(handle)),
-            check: () => assert.equal(opened.at(-1), 7),
+            run: () => (opened = handles.map((handle) => Uint8Buffer.fromIpcHandle(handle))),
+            check: () => expectSevens(opened),
           },
           C: {
             before,
-            run: () => c.openHandle(bytes, address),
-            check: () => assert.equal(readRaw(), 7),
+            run: () => bytes.forEach((handle, i) => c.openHandle(handle, addresses[i])),
+            check: () =>
+              expectSevens(
+                addresses.map(([ptr]) => new Uint8Buffer({ ptr: Number(ptr), byteLength: 1 })),
+              ),
           },
         },
-        { rounds: 31, warmUps: 10 },
+        { operations: HANDLES, warmUps: 10 },
       ),
       targets: [atLeast(1 / 1.15, 'C')],
     };

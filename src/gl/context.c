@@ -132,6 +132,8 @@ static napi_value create(call_t *call) {
   if (!context) return NULL;
 
   gl_binding_t outer = opengl_current();
+  // NVIDIA's EGL makes no context while one of GLX is current.
+  opengl_bind((gl_binding_t){0});
   context->binding = create_for_device(cuda->ordinal);
   napi_value result = make_object(call);
   if (context->binding.context) {
