@@ -96,6 +96,7 @@
         'src/os.c',
         'src/poller.c',
         'src/process.c',
+        'src/profiler.c',
         'src/reaper.c',
         'src/reclaim.c',
         'src/stream.c',

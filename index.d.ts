@@ -34,6 +34,9 @@ export function loadModule(
   options?: DeviceOptions,
 ): CUDAModule;
 
+/** Runs `fn` as a named range for Nsight. If it returns a promise, a second range lasts until that settles. */
+export function range<T>(name: string, fn: () => T): T;
+
 /** libcuda, one to one. */
 export const driver: import('./build/api/driver').Api;
 /** libcudart, one to one. */
@@ -142,9 +145,11 @@ export class CUDAError extends Error {
 }
 /** What some errors add. */
 export interface CUDAError {
-  /** For a compile error: the compiler's output, and the place of its first error. */
+  /** For a compile error: the compiler's output. */
   readonly log?: string;
+  /** For a compile error: the file of its first error. */
   readonly file?: string;
+  /** For a compile error: that error's line. */
   readonly line?: number;
   /** For a one-to-one call: its out-parameters, in which some functions say why they failed. */
   readonly outputs?: Record<string, unknown>;
@@ -152,11 +157,17 @@ export interface CUDAError {
 
 /** Bits for `CUDADevice#setFlags`. At most one may be a schedule flag. */
 export const DeviceFlags: {
+  /** The driver picks how to wait. */
   readonly scheduleAuto: 0;
+  /** Blocking calls spin. */
   readonly scheduleSpin: 1;
+  /** Blocking calls yield the CPU. */
   readonly scheduleYield: 2;
+  /** Blocking calls sleep. */
   readonly scheduleBlockingSync: 4;
+  /** Host memory can be mapped. It always applies. */
   readonly mapHost: 8;
+  /** Local memory is kept at its largest. */
   readonly lmemResizeToMax: 16;
 };
 

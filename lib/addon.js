@@ -7,8 +7,7 @@ const { makeError } = require('./error');
 
 /** @import { Native } from './native' */
 
-const BUILD_FOLDER = path.join(__dirname, '../build/Release');
-const EMULATOR = path.join(BUILD_FOLDER, 'libcudajs-emulator.so');
+const EMULATOR = 'libcudajs-emulator.so';
 
 /** How a copy or fill is ordered against earlier work on its buffers. src/copy.c explains each. */
 const Order = Object.freeze({ QUEUED: 0, FOLLOWING: 1, BLOCKING: 2 });
@@ -27,27 +26,40 @@ let ready;
 /** @type {string | undefined} */
 let driverPath;
 
-function chooseDriver() {
-  const { CUDAJS_EMULATE, CUDAJS_DRIVER } = process.env;
-  if (CUDAJS_EMULATE === '1') return EMULATOR;
-  if (CUDAJS_EMULATE && CUDAJS_EMULATE !== '0') {
-    throw new RangeError(`CUDAJS_EMULATE must be 0 or 1, but got '${CUDAJS_EMULATE}'`);
-  }
-  return CUDAJS_DRIVER || 'libcuda.so.1';
-}
+/** @type {string | undefined} */
+let addonFile;
 
-/** @returns {Native} */
-function connect() {
+/** A local build if there is one, or else the prebuild for this platform. */
+function addonPath() {
   if (process.platform !== 'linux') {
     throw new Error(`cudajs runs on Linux only, and this is ${process.platform}`);
   }
-  const file = path.join(BUILD_FOLDER, 'cudajs.node');
+  return (addonFile ??= require('node-gyp-build').path(path.join(__dirname, '..')));
+}
+
+const emulatorPath = () => path.join(path.dirname(addonPath()), EMULATOR);
+
+function wantsEmulator() {
+  const { CUDAJS_EMULATE } = process.env;
+  if (!CUDAJS_EMULATE || CUDAJS_EMULATE === '0' || CUDAJS_EMULATE === '1')
+    return CUDAJS_EMULATE === '1';
+  throw new RangeError(`CUDAJS_EMULATE must be 0 or 1, but got '${CUDAJS_EMULATE}'`);
+}
+
+const chooseDriver = () =>
+  wantsEmulator() ? emulatorPath() : process.env.CUDAJS_DRIVER || 'libcuda.so.1';
+
+/** @returns {Native} */
+function connect() {
   /** @type {Native} */
   let native;
   try {
-    native = require(file);
+    native = require(addonPath());
   } catch (cause) {
-    throw new Error(`${file} could not be loaded. Build it with: npm rebuild cudajs`, { cause });
+    if (process.platform !== 'linux') throw cause;
+    throw new Error('The cudajs addon could not be loaded. Build it with: npm rebuild cudajs', {
+      cause,
+    });
   }
   native.connect(makeError, (id) => (id ? news.waitEnded(id) : news.keepsakesSpent()));
   return native;
@@ -81,18 +93,21 @@ function isAvailable() {
   }
 }
 
+/** @param {number} version such as 12040 */
+const versionName = (version) => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
+
 function loadedDriver() {
   addon();
   return /** @type {string} */ (driverPath);
 }
 
 function isEmulated() {
-  return (driverPath ?? chooseDriver()) === EMULATOR;
+  return driverPath ? path.basename(driverPath) === EMULATOR : wantsEmulator();
 }
 
 /** The library that has to stand in for NVRTC and libcudart, if the driver works only with its own. */
 function standIn() {
-  return isEmulated() ? EMULATOR : undefined;
+  return isEmulated() ? emulatorPath() : undefined;
 }
 
 exports.Order = Order;
@@ -104,3 +119,5 @@ exports.news = news;
 exports.addonWithoutDriver = addonWithoutDriver;
 exports.standIn = standIn;
 exports.loadedDriver = loadedDriver;
+exports.addonPath = addonPath;
+exports.versionName = versionName;

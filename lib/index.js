@@ -71,3 +71,8 @@ exports.compile = (source, options) => require('./compile').compile(source, opti
 exports.compileAsync = (source, options) => require('./compile').compileAsync(source, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */
 exports.buildModule = (source, options) => require('./compile').buildModule(source, options);
+
+/** @type {typeof import('./profiler').range | undefined} */
+let range;
+/** @type {typeof import('./profiler').range} */
+exports.range = (name, fn) => (range ??= require('./profiler').range)(name, fn);

@@ -2,7 +2,7 @@
 
 // Puts code on a device.
 
-const { addon } = require('./addon');
+const { addon, versionName } = require('./addon');
 const { hostBytesOf, typeError } = require('./check');
 const { checkCovers } = require('./compatibility');
 const { checkDeviceOption } = require('./device');
@@ -14,9 +14,6 @@ const { decodeModule, isBuiltModule } = require('./module-format');
 const { checkImage } = require('./module-image');
 
 /** @import { BuiltModule } from './module-format' */
-
-/** @param {number} version such as 12040 */
-const versionName = (version) => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
 
 /**
  * @param {number} device

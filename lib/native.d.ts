@@ -153,6 +153,12 @@ export interface Native {
   graphEnd(graph: Id): void;
   graphLaunch(graph: Id, stream?: Id): void;
 
+  profilerAttach(path: string): boolean;
+  rangePush(name: string): void;
+  rangePop(): void;
+  rangeStart(name: string): bigint;
+  rangeEnd(id: bigint): void;
+
   glCreateContext(owner: object, device: number): { id: Id; renderer: string; version: string };
   glEnter(context: Id): void;
   glLeave(context: Id): void;

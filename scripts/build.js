@@ -1,6 +1,7 @@
 'use strict';
 
-// Builds the addon and the emulator, unless they were built from these same sources.
+// Builds the addon and the emulator, unless they were built from these same sources. With
+// --unless-prebuilt, a prebuild that loads will do as well.
 
 const { spawnSync } = require('node:child_process');
 const { createHash } = require('node:crypto');
@@ -40,12 +41,23 @@ function missingPackages() {
     .map(([, name]) => name);
 }
 
+/** Most Node installs carry their own headers, which saves downloading them. */
+function nodeHeaders() {
+  const prefix = path.join(process.execPath, '../..');
+  return fs.existsSync(path.join(prefix, 'include/node/node_api.h')) ? prefix : undefined;
+}
+
+function hasWorkingPrebuild() {
+  // A local build would be loaded in its place, so one that is out of date has to be renewed.
+  if (fs.existsSync(STAMP)) return false;
+  const script = "require('./lib/addon').addonWithoutDriver()";
+  return spawnSync(process.execPath, ['-e', script], { cwd: ROOT }).status === 0;
+}
+
 /** Throws an error that holds the compiler's output. */
 function build() {
   const args = ['configure', 'build', '--jobs=max', '--loglevel=warn'];
-  // Most Node installs carry their own headers, which saves downloading them.
-  const prefix = path.join(process.execPath, '../..');
-  if (fs.existsSync(path.join(prefix, 'include/node/node_api.h'))) args.push(`--nodedir=${prefix}`);
+  if (nodeHeaders()) args.push(`--nodedir=${nodeHeaders()}`);
 
   // npm puts its own node-gyp on the PATH of every script.
   const result = spawnSync('node-gyp', args, { cwd: ROOT, encoding: 'utf8' });
@@ -58,7 +70,10 @@ function build() {
   fs.writeFileSync(STAMP, hashSources());
 }
 
-if (require.main === module && process.platform === 'linux' && !isBuilt()) {
+const isNeeded = () =>
+  !isBuilt() && !(process.argv.includes('--unless-prebuilt') && hasWorkingPrebuild());
+
+if (require.main === module && process.platform === 'linux' && isNeeded()) {
   try {
     build();
   } catch (error) {
@@ -67,4 +82,4 @@ if (require.main === module && process.platform === 'linux' && !isBuilt()) {
   }
 }
 
-module.exports = { ROOT, build, isBuilt };
+module.exports = { ROOT, build, isBuilt, nodeHeaders };

@@ -31,6 +31,7 @@ typedef struct {
   X(module)              \
   X(kernel)              \
   X(graph)               \
+  X(profiler)            \
   X(gl_context)          \
   X(gl_interop)          \
   X(gl_draw)

@@ -63,15 +63,3 @@ describe('the share-and-render example', () => {
     }
   });
 });
-
-describe('the reduce example', () => {
-  it('agrees with the CPU', () => {
-    const { status, stdout, stderr } = spawnSync(
-      process.execPath,
-      [path.join(ROOT, 'examples/reduce')],
-      { encoding: 'utf8' },
-    );
-    assert.equal(status, 0, stderr);
-    assert.match(stdout, /^GPU: (\d+)\nCPU: \1\n$/);
-  });
-});

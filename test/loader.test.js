@@ -60,6 +60,17 @@ describe('loading', () => {
   it('explains that no device is visible', () =>
     firstUseFails({ CUDA_VISIBLE_DEVICES: '' }, 'CUDA_ERROR_NO_DEVICE', 'CUDA_VISIBLE_DEVICES'));
 
+  it('works on a platform that is not supported, where nothing is available', () =>
+    inChild(({ cuda, assert }) => {
+      Object.defineProperty(process, 'platform', { value: 'win32' });
+      assert.equal(cuda.isAvailable(), false);
+      assert.equal(
+        cuda.range('free', () => 1),
+        1,
+      );
+      assert.throws(() => new cuda.Int32Buffer(1), /Linux only, and this is win32/);
+    }));
+
   it('refuses a CUDAJS_EMULATE that it might misread', () =>
     inChild(
       ({ cuda, assert }) => assert.throws(() => cuda.devices[0], /must be 0 or 1, but got 'true'/),

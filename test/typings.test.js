@@ -102,6 +102,29 @@ describe('the typings', () => {
     }
   });
 
+  it('have a comment on every declaration', () => {
+    const files = [
+      'index',
+      'lib/gl/index',
+      'lib/rapids/index',
+      'build/api/driver',
+      'build/api/runtime',
+      'build/api/nvrtc',
+    ];
+    for (const file of files) {
+      const lines = fs.readFileSync(path.join(ROOT, `${file}.d.ts`), 'utf8').split('\n');
+      let isInBody = false;
+      const bare = lines.filter((line, i) => {
+        if (/^\S/.test(line))
+          isInBody = line.endsWith('{') && !/^(import|export (type )?{)/.test(line);
+        const declares =
+          /^export (?!(type )?{)/.test(line) || (isInBody && /^ {2}(?!private)[\w[(]/.test(line));
+        return declares && !lines[i - 1].endsWith('*/');
+      });
+      assert.deepEqual(bare, [], file);
+    }
+  });
+
   it('name the fields of what is returned', () => {
     const fieldsOf = (name) =>
       sorted(

@@ -2,6 +2,7 @@
 
 // What has to happen around a raw call, so that the classes stay right.
 
+const { driver } = require('.');
 const { addon } = require('../addon');
 const { Resource } = require('../lifetime');
 const { CUDAStream, checkQueue, forgetBorrowedStream } = require('../stream');
@@ -65,7 +66,7 @@ class Agreement {
    */
   afterSuccess([first], frame) {
     if (this.#blocks(frame)) {
-      require('./libraries').namespaceOf('driver').cuStreamSynchronize(null);
+      driver.cuStreamSynchronize(null);
     } else if (this.queuesWork && frame.stream instanceof CUDAStream) {
       const stream = checkQueue(frame.stream);
       for (const view of frame.views) addon().memoryUse(view.liveId(), stream);

@@ -9,7 +9,7 @@
 function lazyNamespace(name) {
   /** @type {Record<string, any> | undefined} */
   let loaded;
-  const members = () => (loaded ??= require('./libraries').namespaceOf(name));
+  const members = () => (loaded ??= require('./libraries').libraryOf(name).members);
   return new Proxy(Object.create(null), {
     get: (_, key) => Reflect.get(members(), key),
     has: (_, key) => key in members(),

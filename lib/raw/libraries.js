@@ -73,6 +73,10 @@ class Library {
     }
   }
 
+  get path() {
+    return (this.#path ??= this.kind.open(this.description));
+  }
+
   /** @param {string} spelling */
   resolve = (spelling) => {
     const type = this.#types.get(spelling) ?? resolveType(this.description, spelling);
@@ -85,10 +89,9 @@ class Library {
    * @param {string} symbol
    */
   find(name, symbol) {
-    this.#path ??= this.kind.open(this.description);
-    const found = addonWithoutDriver().rawFind(this.#path, symbol);
+    const found = addonWithoutDriver().rawFind(this.path, symbol);
     if (found) return found;
-    throw new CUDAError(`${this.#path} has no ${symbol}. It needs a newer version, on a real GPU`, {
+    throw new CUDAError(`${this.path} has no ${symbol}. It needs a newer version, on a real GPU`, {
       code: 'CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND',
       status: SYMBOL_NOT_FOUND,
       call: name,
@@ -115,7 +118,7 @@ class Library {
 const libraries = {};
 
 /** @param {Name} name */
-const namespaceOf = (name) => (libraries[name] ??= new Library(name)).members;
+const libraryOf = (name) => (libraries[name] ??= new Library(name));
 
 exports.Library = Library;
-exports.namespaceOf = namespaceOf;
+exports.libraryOf = libraryOf;

@@ -120,7 +120,8 @@ class Typist {
       result = this.output(this.resolve(returns));
     }
     const args = params.filter(c.isInput).map((parameter) => this.argument(parameter));
-    return `  ${name}(${args.join(', ')}): ${result};`;
+    const prototype = params.map(([own, type]) => `${type} ${own}`.replace('* ', '*')).join(', ');
+    return `  /** \`${returns} ${name}(${prototype})\` */\n  ${name}(${args.join(', ')}): ${result};`;
   }
 }
 
@@ -130,17 +131,17 @@ function emitTypings(description) {
   const records = Object.entries(description.types).flatMap(([name, type]) =>
     'fields' in type
       ? [
-          `export interface ${name} ${typist.members(type.fields, 'output')}`,
-          `export interface ${name}Input ${typist.members(type.fields, 'input')}`,
+          `/** The ${type.kind} as it is returned. */\nexport interface ${name} ${typist.members(type.fields, 'output')}`,
+          `/** The ${type.kind} as it is passed. What is left out is zero. */\nexport interface ${name}Input ${typist.members(type.fields, 'input')}`,
         ]
       : [],
   );
   return [
     PRELUDE,
     ...records,
-    'export interface Api {',
+    "/** The library's constants and functions. */\nexport interface Api {",
     ...Object.entries(c.constantsOf(description)).map(
-      ([name, value]) => `  readonly ${name}: ${value};`,
+      ([name, value]) => `  /** In C, ${value}. */\n  readonly ${name}: ${value};`,
     ),
     ...Object.keys(description.functions).map((name) => typist.method(name)),
     '}\nexport {};\n',

@@ -19,10 +19,15 @@ function findIncludeFolder() {
  * Runs a C compiler on `source`, with the toolkit's headers in reach.
  * @param {string} compiler
  * @param {string} source
- * @param {{ flags?: string[], run?: boolean }} [options] `run` links the program and runs it
+ * @param {{ flags?: string[], run?: boolean, output?: string }} [options] `output` links it there,
+ *   and `run` links it and runs it
  * @returns {string} what the compiler printed or, with `run`, what the program printed
  */
-function compileWithToolkit(compiler, source, { flags = [], run = false } = {}) {
+function compileWithToolkit(
+  compiler,
+  source,
+  { flags = [], run = false, output = run ? 'probe' : '' } = {},
+) {
   const include = findIncludeFolder();
   if (!include) throw new Error('cuda.h was not found. Set CUDA_HOME to a CUDA toolkit.');
 
@@ -36,7 +41,7 @@ function compileWithToolkit(compiler, source, { flags = [], run = false } = {}) 
     );
     fs.writeFileSync(path.join(folder, 'probe.c'), source);
     const options = { cwd: folder, encoding: /** @type {const} */ ('utf8'), maxBuffer: 2 ** 30 };
-    const mode = run ? ['-o', 'probe'] : ['-fsyntax-only'];
+    const mode = output ? ['-o', output] : ['-fsyntax-only'];
     const args = ['-I.', '-isystem', include, 'probe.c', ...mode, ...flags];
     const printed = execFileSync(compiler, args, { ...options, stdio: 'pipe' });
     return run ? execFileSync(path.join(folder, 'probe'), options) : printed;

@@ -46,6 +46,11 @@ const char *cudaGetErrorString(cudaError_t error) {
   return text;
 }
 
+cudaError_t cudaRuntimeGetVersion(int *runtimeVersion) {
+  *runtimeVersion = CUDART_VERSION;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceCount(int *count) {
   return ON_DRIVER(cuDeviceGetCount(count));
 }

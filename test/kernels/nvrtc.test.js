@@ -25,7 +25,7 @@ describe('NVRTC', () => {
         .filter((name) => name.endsWith('.cu'))
         .map((name) => path.join(folder, name)),
     );
-    assert.ok(sources.length >= 3);
+    assert.ok(sources.length >= 6);
     return inChild(
       ({ cuda, assert, args }) => {
         for (const name of args) {

@@ -1,0 +1,158 @@
+'use strict';
+
+// Looks the machine over. The library's own errors say how to fix each problem.
+
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const cuda = require('..');
+const { addon, addonPath, addonWithoutDriver, loadedDriver, versionName } = require('../addon');
+const gl = require('../gl');
+const { libraryOf } = require('../raw/libraries');
+
+/** @typedef {{ name: string, ok: boolean, detail: string }} Finding what was found, or the fix */
+/** @typedef {{ id: number, name: string, uuid: string, pciBusName: string, arch: string, totalMemory: number }} Card */
+/** @typedef {{ version: string, usable: boolean, emulated: boolean, devices: Card[], libraries: Finding[], checks: Finding[] }} Report */
+
+const CHILD_PATIENCE_MS = 60_000;
+const IMPORTER = `const array = require(process.argv[1]).CUDAArray.fromIpcHandle(process.argv[2]);
+  array.fill(array[0] + 1);`;
+const IPC_ADVICE =
+  'Both processes need the same GPU and, in containers, shared PID and IPC namespaces (--pid=host --ipc=host).';
+
+/** @returns {Card[]} */
+function describeDevices() {
+  return Array.from(cuda.devices, (device) => {
+    const { major, minor, totalGlobalMem } = device.getProperties();
+    const { id, name, uuid, pciBusName } = device;
+    return { id, name, uuid, pciBusName, arch: `sm_${major}${minor}`, totalMemory: totalGlobalMem };
+  });
+}
+
+/**
+ * The file behind a library that was opened by its name alone.
+ * @param {string} name
+ */
+const loadedFile = (name) =>
+  fs
+    .readFileSync('/proc/self/maps', 'utf8')
+    .match(/\/\S+$/gm)
+    ?.find((file) => file.includes(`/${name.replace(/\.\d+$/, '')}`)) ?? name;
+
+/** @type {Record<string, () => string>} */
+const LIBRARIES = {
+  addon: () => addonWithoutDriver() && addonPath(),
+  driver: () => `CUDA ${versionName(addon().driverVersion())}, ${loadedFile(loadedDriver())}`,
+  NVRTC: () => `${Object.values(cuda.nvrtc.nvrtcVersion()).join('.')}, ${libraryOf('nvrtc').path}`,
+  libcudart: () =>
+    `${versionName(cuda.runtime.cudaRuntimeGetVersion())}, ${libraryOf('runtime').path}`,
+  OpenGL() {
+    const { renderer, version } = gl.createContext();
+    return `${version} on ${renderer}, ${loadedFile('libEGL.so.1')}`;
+  },
+};
+
+/** @type {Record<string, () => string>} */
+const CHECKS = {
+  copy() {
+    const values = Int32Array.from({ length: 2 ** 20 }, (_, i) => i);
+    assert.deepEqual(
+      new cuda.Int32Buffer(values).slice().toArray(),
+      values,
+      'The copy came back changed.',
+    );
+    return '4 MiB there and back';
+  },
+  kernel() {
+    const out = new cuda.Int32Buffer(1);
+    const module = /** @type {any} */ (
+      cuda.compile('__global__ void store(int *out) { *out = 42; }')
+    );
+    module.kernel('store').launch({ threads: 1 }, out);
+    assert.equal(out.at(0), 42, 'The kernel gave a wrong result.');
+    return 'compiled and launched';
+  },
+  IPC() {
+    const array = new cuda.Int32Buffer([1]);
+    const args = ['-e', IMPORTER, require.resolve('..'), JSON.stringify(array.getIpcHandle())];
+    const { stderr } = spawnSync(process.execPath, args, {
+      encoding: 'utf8',
+      timeout: CHILD_PATIENCE_MS,
+    });
+    const reason = /^\w*Error: (.*)/m.exec(stderr)?.[1] ?? "A child's write did not arrive";
+    assert.equal(array.at(0), 2, `${reason}. ${IPC_ADVICE}`);
+    return 'a child process wrote to our array';
+  },
+  'GL map'() {
+    const renderer = new gl.Renderer({ width: 1, height: 1 });
+    renderer.drawImage(/** @type {any} */ (new cuda.Uint8Buffer([10, 20, 30, 255])));
+    assert.deepEqual(
+      [...renderer.readPixels()],
+      [10, 20, 30, 255],
+      'The picture came back changed.',
+    );
+    return 'drew from an array';
+  },
+};
+
+/**
+ * @param {Record<string, () => string>} probes
+ * @returns {Finding[]}
+ */
+function tryEach(probes) {
+  return Object.entries(probes).map(([name, probe]) => {
+    try {
+      return { name, ok: true, detail: cuda.scope(probe) };
+    } catch (error) {
+      return { name, ok: false, detail: /** @type {Error} */ (error).message };
+    }
+  });
+}
+
+/** @returns {Report} */
+function examine() {
+  const hasDevice = cuda.isAvailable();
+  const { OpenGL, ...needingNoDevice } = LIBRARIES;
+  const libraries = tryEach(hasDevice ? { ...needingNoDevice, OpenGL } : needingNoDevice);
+  const checks = hasDevice ? tryEach(CHECKS) : [];
+  return {
+    version: require('../../package.json').version,
+    usable: checks.some(({ name, ok }) => name === 'copy' && ok),
+    emulated: hasDevice && cuda.isEmulated(),
+    devices: hasDevice ? describeDevices() : [],
+    libraries,
+    checks,
+  };
+}
+
+/** @param {Card[]} devices */
+const formatDevices = (devices) =>
+  devices
+    .map(
+      ({ id, name, arch, totalMemory, uuid }) =>
+        `${id}  ${name}, ${arch}, ${Math.round(totalMemory / 2 ** 30)} GiB, ${uuid}`,
+    )
+    .join('\n');
+
+/** @param {Finding} finding */
+const formatFinding = ({ name, ok, detail }) =>
+  `${ok ? 'ok  ' : 'FAIL'}  ${name.padEnd(10)} ${detail.replaceAll('\n', `\n${' '.repeat(17)}`)}`;
+
+/** @param {Report} report */
+function formatReport({ version, usable, emulated, devices, libraries, checks }) {
+  const verdict = usable ? `The ${emulated ? 'emulator' : 'GPU'} is usable.` : 'No GPU is usable.';
+  const lists = [libraries, checks].map((findings) => findings.map(formatFinding).join('\n'));
+  return [
+    `cudajs ${version} on Node ${process.versions.node}`,
+    formatDevices(devices),
+    ...lists,
+    verdict,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+exports.describeDevices = describeDevices;
+exports.examine = examine;
+exports.formatDevices = formatDevices;
+exports.formatReport = formatReport;

@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { parseArgs } = require('node:util');
+const cuda = require('..');
+const { describeDevices, examine, formatDevices, formatReport } = require('./doctor');
+
+const USAGE = `Usage: cudajs COMMAND
+
+  doctor [--json]            Checks this machine, and says how to fix what fails
+  devices [--json]           Lists the GPUs
+  demo [POINTS] [--out PNG]  Shares a million points between two processes, and draws them
+  build FILE.cu [OPTIONS]    Compiles kernels into a file for loadModule()
+      -o, --out FILE           Default: FILE.cudajs
+      --arch sm_90             Default: this machine's GPU
+      --compatibility LEVEL    none (the default), ampere-plus or same-compute-capability
+      -D NAME[=VALUE], -I FOLDER, --template 'scale<float>', --flag=--use_fast_math
+  --help, --version
+
+With no GPU, set CUDAJS_EMULATE=1.`;
+
+/** @param {string[]} args */
+const wantsJson = (args) => parseArgs({ args, options: { json: { type: 'boolean' } } }).values.json;
+
+/** @param {string} name */
+function compatibilityLevel(name) {
+  const levels = Object.entries(cuda.HardwareCompatibilityLevel);
+  const level = levels.find(([key]) => key === name.toUpperCase().replaceAll('-', '_'));
+  if (!level) throw new Error(`There is no compatibility level '${name}'.\n\n${USAGE}`);
+  return level[1];
+}
+
+/** @param {string[]} args */
+function build(args) {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      out: { type: 'string', short: 'o' },
+      arch: { type: 'string' },
+      compatibility: { type: 'string', default: 'none' },
+      define: { type: 'string', short: 'D', multiple: true, default: [] },
+      include: { type: 'string', short: 'I', multiple: true },
+      template: { type: 'string', multiple: true },
+      flag: { type: 'string', multiple: true },
+    },
+  });
+  if (positionals.length !== 1) throw new Error(`build takes one file.\n\n${USAGE}`);
+  const [name] = positionals;
+  const out = values.out ?? `${name.replace(/\.cu$/, '')}.cudajs`;
+  if (path.resolve(out) === path.resolve(name)) throw new Error('--out must not be the source.');
+  const compatibility = compatibilityLevel(values.compatibility);
+  if (
+    !values.arch &&
+    compatibility !== cuda.HardwareCompatibilityLevel.AMPERE_PLUS &&
+    !cuda.isAvailable()
+  ) {
+    throw new Error('There is no GPU to build for. Pass --arch, or --compatibility ampere-plus.');
+  }
+
+  const defines = values.define.map(
+    (define) => /^([^=]*)=([^]*)/.exec(define)?.slice(1) ?? [define, 1],
+  );
+  const options = { name, arch: values.arch, compatibility, defines: Object.fromEntries(defines) };
+  const lists = { includePaths: values.include, templates: values.template, flags: values.flag };
+  const bytes = cuda.buildModule(fs.readFileSync(name, 'utf8'), { ...options, ...lists });
+  fs.writeFileSync(out, /** @type {Buffer} */ (bytes));
+  console.log(`Wrote ${out}`);
+}
+
+/** @type {Record<string, (args: string[]) => unknown>} */
+const COMMANDS = {
+  build,
+  demo() {
+    process.argv.splice(2, 1);
+    // npx sets it to where npx ran, and an outer npm script to somewhere else.
+    process.env.INIT_CWD = process.cwd();
+    require('../../examples/share-and-render');
+  },
+  devices(args) {
+    const json = wantsJson(args);
+    console.log(
+      json ? JSON.stringify(describeDevices(), null, 2) : formatDevices(describeDevices()),
+    );
+  },
+  doctor(args) {
+    const json = wantsJson(args);
+    const report = examine();
+    console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
+    if (!report.usable) process.exitCode = 1;
+  },
+  '--version': () => console.log(require('../../package.json').version),
+};
+
+const [command = '--help', ...args] = process.argv.slice(2);
+try {
+  if ([command, ...args].some((word) => word === '--help' || word === '-h')) console.log(USAGE);
+  else if (Object.hasOwn(COMMANDS, command)) COMMANDS[command](args);
+  else throw new Error(`There is no command '${command}'.\n\n${USAGE}`);
+} catch (error) {
+  console.error(/** @type {Error} */ (error).message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,39 @@
+// The main job, as a user of the installed package would write it. It runs on Node, Bun and Deno.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import process from 'node:process';
+import { fileURLToPath } from 'node:url';
+import { CUDAArray, Float32Buffer, compile, driver } from 'cudajs';
+import { Renderer } from 'cudajs/gl';
+import { Device } from 'cudajs/rapids';
+
+if (process.env.HANDLE) {
+  const point = CUDAArray.fromIpcHandle(process.env.HANDLE);
+  const frame = new Renderer({ width: 1, height: 1 })
+    .drawPoints(point, { layout: { position: 2, color: 3 } })
+    .readPixels();
+  point.set(frame);
+} else {
+  const require = createRequire(import.meta.url);
+  assert.deepEqual(
+    [require('cudajs').compile, require('cudajs/gl').Renderer, require('cudajs/rapids').Device],
+    [compile, Renderer, Device],
+  );
+  assert.equal(driver.cuDeviceGetCount(), Device.numDevices);
+
+  const point = new Float32Buffer(5);
+  compile('__global__ void green(float *point) { point[3] = 1; }')
+    .kernel('green')
+    .launch({ threads: 1 }, point);
+  assert.deepEqual([...(await point.toArrayAsync())], [0, 0, 0, 1, 0]);
+
+  const handle = point.getIpcHandle();
+  const flags = globalThis.Deno ? ['run', '--allow-all'] : [];
+  execFileSync(process.execPath, [...flags, fileURLToPath(import.meta.url)], {
+    env: { ...process.env, HANDLE: JSON.stringify(handle) },
+  });
+  handle.close();
+  console.log([...point].join(' '));
+}

@@ -1,0 +1,38 @@
+import {
+  CUDAStream,
+  Float32Buffer,
+  Int64Buffer,
+  compile,
+  driver,
+  range,
+  runtime,
+  scope,
+} from 'cudajs';
+import { Renderer, registerBuffer, withMapped } from 'cudajs/gl';
+import * as rapids from 'cudajs/rapids';
+
+export async function use(): Promise<Float32Array> {
+  using stream = new CUDAStream({ priority: 0 });
+  using x = new Float32Buffer([1, 2, 3]);
+  using renderer = new Renderer({ width: 4, height: 4 });
+  compile('').kernel('k').launch({ threads: x.length, stream }, x, 1n, true);
+  range('draw', () => renderer.drawPoints(x));
+  withMapped([registerBuffer(1)], ([memory]) => stream.copy(memory, x));
+
+  const wide: bigint = scope(() => new Int64Buffer(1)[0]);
+  const { free }: { free: number } = runtime.cudaMemGetInfo();
+  const name: string = runtime.cudaGetDeviceProperties(0).name;
+  const isIdle: boolean = driver.cuStreamQuery(stream);
+  driver.cuMemcpy3D({ srcDevice: x, srcMemoryType: driver.CU_MEMORYTYPE_DEVICE, Depth: wide });
+  const old: rapids.Uint8Buffer = new rapids.Uint8Buffer(new Uint16Array(free));
+  old.set(new DataView(new ArrayBuffer(name.length)), Number(isIdle));
+  stream.use(old);
+
+  // @ts-expect-error: its elements are bigints
+  new Int64Buffer(1).fill(1);
+  // @ts-expect-error: there is no such option
+  new CUDAStream({ priorty: 0 });
+  // @ts-expect-error: out-parameters are not passed
+  runtime.cudaMalloc(null, 4);
+  return await x.toArrayAsync({ stream });
+}
