@@ -94,6 +94,9 @@ function runIn(folder, { flags, runtime, command, afterwards }, extra) {
   fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(folder, 'node_modules'));
   const logs = path.join(folder, 'logs');
   fs.mkdirSync(logs);
+  // One test runs as another user.
+  fs.chmodSync(folder, 0o755);
+  fs.chmodSync(logs, 0o777);
 
   /** @type {(line: string[], env?: object) => boolean} */
   const run = ([program, ...args], env) =>

@@ -87,6 +87,8 @@ const COMMANDS = {
   },
   doctor(args) {
     const json = wantsJson(args);
+    // A cached kernel would hide a compiler that does not work.
+    process.env.CUDAJS_CACHE_MB = '0';
     const report = examine();
     console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
     if (!report.usable) process.exitCode = 1;

@@ -17,7 +17,7 @@ const { Int32Buffer, Uint8Buffer } = cuda;
 /** An ordinary user who can run the project, for when the tests run as root. */
 function ordinaryUser() {
   if (process.getuid() !== 0) return process.getuid();
-  const script = "process.exit(require('.').isAvailable() ? 0 : 1)";
+  const script = "process.exit(require('./').isAvailable() ? 0 : 1)";
   return spawnSync(process.execPath, ['-e', script], { cwd: ROOT, uid: 65534 }).status === 0
     ? 65534
     : undefined;
@@ -51,6 +51,7 @@ describe('a fault of other bindings is ruled out:', () => {
         }
         assert.ok(descriptors() <= early, `${descriptors()} descriptors, from ${early}`);
         if (!isExporter) send('ready');
+        console.log('shared');
       };
       const [exporter, importer] = [true, false].map((args) =>
         support.startChild(sibling, { args, uid }),
@@ -60,7 +61,8 @@ describe('a fault of other bindings is ruled out:', () => {
         importer.send(await exporter.receive());
         exporter.send(await importer.receive());
       }
-      await Promise.all([exporter.done, importer.done]);
+      const outputs = await Promise.all([exporter.done, importer.done]);
+      for (const output of outputs) assert.match(output, /^shared$/m);
     },
   );
 
