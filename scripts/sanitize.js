@@ -12,6 +12,7 @@ const { ROOT } = require('./build');
 const LEAST_COVERAGE = '90';
 const MOCHA = [
   process.execPath,
+  '--expose-gc',
   'node_modules/mocha/bin/mocha.js',
   '--reporter=dot',
   '--timeout=240000',

@@ -167,27 +167,20 @@ static bool enqueue(call_t *call, const launch_t *launch, CUfunction function, C
                     void **parameters) {
   const uint32_t *grid = launch->grid;
   const uint32_t *block = launch->block;
-  if (!launch->is_cooperative && !launch->cluster[0]) {
-    return CU(call, cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
-              block[2], launch->shared_bytes, stream, parameters, NULL);
+  CUlaunchAttribute attributes[2];
+  unsigned count = 0;
+  if (launch->is_cooperative) {
+    attributes[count++] =
+        (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
   }
-  CUlaunchAttribute attributes[] = {
-      {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = (int)launch->is_cooperative},
-      {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-       .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}},
-  };
+  if (launch->cluster[0]) {
+    attributes[count++] = (CUlaunchAttribute){
+        .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+        .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}};
+  }
   CUlaunchConfig config = {
-      grid[0],
-      grid[1],
-      grid[2],
-      block[0],
-      block[1],
-      block[2],
-      launch->shared_bytes,
-      stream,
-      attributes,
-      launch->cluster[0] ? 2 : 1,
-  };
+      grid[0], grid[1],    grid[2], block[0], block[1], block[2], launch->shared_bytes,
+      stream,  attributes, count};
   return CU(call, cuLaunchKernelEx, &config, function, parameters, NULL);
 }
 

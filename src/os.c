@@ -103,6 +103,12 @@ void os_unmap(void *address, size_t bytes) {
   munmap(address, bytes);
 }
 
+bool os_is_resident(void *address) {
+  unsigned char state = 1;
+  mincore((char *)address - (uintptr_t)address % (size_t)sysconf(_SC_PAGESIZE), 1, &state);
+  return state & 1;
+}
+
 void os_prefer_huge_pages(void *address, size_t bytes) {
   const size_t huge_page = 2 * MIB;
   size_t skipped = -(uintptr_t)address & (huge_page - 1);

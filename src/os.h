@@ -42,6 +42,7 @@ int os_usable_cpus(void);
 size_t os_memory_bytes(void);
 void *os_map_zeroed(size_t bytes);
 void os_unmap(void *address, size_t bytes);
+bool os_is_resident(void *address);
 void os_prefer_huge_pages(void *address, size_t bytes);
 
 void *os_open_library(const char *path);

@@ -25,6 +25,8 @@ typedef struct {
   size_t bytes;
   bool is_upload;
   size_t chunk;
+  // The first chunk is shorter by this much, and `claimed` counts as if it were not.
+  size_t skew;
   atomic_size_t claimed;
   atomic_size_t moved;
   lane_t *lanes[CREW_LIMIT];
@@ -66,9 +68,10 @@ static void finish_chunk(transfer_t *transfer, slot_t *slot) {
 }
 
 static bool start_chunk(call_t *call, transfer_t *transfer, lane_t *lane, slot_t *slot) {
-  slot->offset = atomic_fetch_add(&transfer->claimed, transfer->chunk);
+  size_t start = atomic_fetch_add(&transfer->claimed, transfer->chunk);
+  slot->offset = MAX(start, transfer->skew) - transfer->skew;
   if (slot->offset >= transfer->bytes) return true;
-  slot->bytes = MIN(transfer->chunk, transfer->bytes - slot->offset);
+  slot->bytes = MIN(start + transfer->chunk - transfer->skew, transfer->bytes) - slot->offset;
   slot->in_flight = true;
   slot->is_marked = false;
 
@@ -87,7 +90,8 @@ static bool start_chunk(call_t *call, transfer_t *transfer, lane_t *lane, slot_t
 }
 
 static bool lane_has_work(const transfer_t *transfer, const lane_t *lane) {
-  return transfer->claimed < transfer->bytes || lane->slots[0].bytes || lane->slots[1].bytes;
+  return transfer->claimed < transfer->bytes + transfer->skew || lane->slots[0].bytes ||
+         lane->slots[1].bytes;
 }
 
 static void drive_lane(call_t *call, transfer_t *transfer, lane_t *lane) {
@@ -158,7 +162,17 @@ static void return_lanes(transfer_t *transfer) {
   while (transfer->lane_count > 0) lane_return(transfer->lanes[--transfer->lane_count]);
 }
 
+// Two threads that first touch one huge page each clear a page for it. So in fresh memory, chunks
+// end where pages do.
+static void align_to_fresh_pages(transfer_t *transfer) {
+  if (transfer->claimed == 0 && transfer->chunk == SLOT_BYTES && !transfer->is_upload &&
+      !os_is_resident(transfer->host + transfer->bytes / 2)) {
+    transfer->skew = (uintptr_t)transfer->host % SLOT_BYTES;
+  }
+}
+
 static void run_staged(call_t *call, transfer_t *transfer) {
+  align_to_fresh_pages(transfer);
   if (!context_enter(call, transfer->place.memory->object.context)) return;
   borrow_lanes(call, transfer);
   if (call->failed || transfer->lane_count == 0) return;

@@ -134,6 +134,13 @@ describe('CUDAArray', () => {
     assert.ok(cuda.memoryStats({ device: 0 }).stagingBytes <= 64 * MIB);
   });
 
+  it('reads a large array into memory that was never touched, from any offset', async () => {
+    const data = noise(70 * 2 ** 20 + 3);
+    const array = new Uint8Buffer(data);
+    assertSameBytes(array.toArray(), data);
+    assertSameBytes(await array.subarray(5).toArrayAsync(), data.subarray(5));
+  });
+
   it('moves large overlapping ranges in both directions', () => {
     const model = noise(80 * MIB);
     const array = new Uint8Buffer(model);

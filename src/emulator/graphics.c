@@ -24,9 +24,18 @@ static void resource_destroy(handle_t *handle) {
   free(handle);
 }
 
+// As in the driver, only the window system that came first is ever recognized.
+static bool has_gl_context(void) {
+  static enum { NO_SYSTEM, SYSTEM_EGL, SYSTEM_GLX } first;
+  gl_binding_t current = opengl_current();
+  if (!current.context) return false;
+  if (first == NO_SYSTEM) first = current.is_glx ? SYSTEM_GLX : SYSTEM_EGL;
+  return current.is_glx == (first == SYSTEM_GLX);
+}
+
 CUresult emulated_cuGLGetDevices(unsigned *pCudaDeviceCount, CUdevice *pCudaDevices,
                                  unsigned cudaDeviceCount, CUGLDeviceList deviceList) {
-  if (!opengl_current().context) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+  if (!has_gl_context()) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
   // The bytes go through the host, so any GL context serves every device.
   unsigned count = 0;
   for (; count < cudaDeviceCount && (int)count < visible_device_count(); count++) {
@@ -40,7 +49,7 @@ static CUresult register_object(CUgraphicsResource *resource, gl_object_t object
   context_t *context;
   CUresult status = current_context(&context);
   if (status != CUDA_SUCCESS) return status;
-  if (!opengl_current().context) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+  if (!has_gl_context()) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
   status = gl_object_describe(&object);
   if (status != CUDA_SUCCESS) return status;
 
@@ -71,14 +80,14 @@ static CUresult resource_check(const resource_t *resource, bool mapped) {
 CUresult emulated_cuGraphicsUnregisterResource(CUgraphicsResource resource) {
   CUresult status = resource_check(resource, false);
   if (status != CUDA_SUCCESS) return status;
-  if (!opengl_current().context) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+  if (!has_gl_context()) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
   handle_destroy(resource);
   return CUDA_SUCCESS;
 }
 
 static CUresult batch_check(unsigned count, CUgraphicsResource *resources, bool mapped) {
   if (count == 0) return CUDA_ERROR_INVALID_VALUE;
-  if (!opengl_current().context) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+  if (!has_gl_context()) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
   for (unsigned i = 0; i < count; i++) {
     CUresult status = resource_check(resources[i], mapped);
     if (status != CUDA_SUCCESS) return status;

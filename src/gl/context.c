@@ -59,11 +59,25 @@ bool gl_context_bind(call_t *call, const gl_context_t *context) {
          fail(call, FAIL_GL, "eglMakeCurrent failed with error 0x%x", gl.eglGetError());
 }
 
+typedef enum { NO_SYSTEM, SYSTEM_EGL, SYSTEM_GLX } window_system_t;
+
+// The driver keeps to the first that it meets, for the rest of the process.
+static _Atomic window_system_t system_in_use;
+
+bool gl_check_window_system(call_t *call, bool is_glx) {
+  if (system_in_use != (is_glx ? SYSTEM_EGL : SYSTEM_GLX)) return true;
+  return fail(call, FAIL_GL,
+              "CUDA can share with GLX or with EGL in one process, but not with both, and %s came "
+              "first. Renderer and createContext() use EGL: run one side in a child process",
+              is_glx ? "EGL" : "GLX");
+}
+
 uint64_t gl_devices(void) {
   CUdevice handles[MAX_DEVICES];
   unsigned count = 0;
   uint64_t found = 0;
   if (driver.cuGLGetDevices(&count, handles, MAX_DEVICES, CU_GL_DEVICE_LIST_ALL)) return 0;
+  system_in_use = opengl_current().is_glx ? SYSTEM_GLX : SYSTEM_EGL;
   for (int ordinal = 0; ordinal < device_count; ordinal++) {
     for (unsigned i = 0; i < count; i++)
       found |= (uint64_t)(handles[i] == devices[ordinal].handle) << ordinal;
@@ -121,7 +135,7 @@ static gl_binding_t create_for_device(int ordinal) {
 static napi_value create(call_t *call) {
   reclaim_if_due(call, POOL_HANDLES);
   context_t *cuda = arg_context(call, 1);
-  if (!cuda) return NULL;
+  if (!cuda || !gl_check_window_system(call, false)) return NULL;
   if (!opengl_open_egl()) {
     fail(call, FAIL_GL,
          "EGL could not be loaded (%s). Install libegl1 (Debian, Ubuntu) or libglvnd-egl (Fedora)",
@@ -132,8 +146,6 @@ static napi_value create(call_t *call) {
   if (!context) return NULL;
 
   gl_binding_t outer = opengl_current();
-  // NVIDIA's EGL makes no context while one of GLX is current.
-  opengl_bind((gl_binding_t){0});
   context->binding = create_for_device(cuda->ordinal);
   napi_value result = make_object(call);
   if (context->binding.context) {

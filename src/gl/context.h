@@ -18,3 +18,5 @@ gl_context_t *gl_context_find(const void *handle);
 bool gl_context_bind(call_t *call, const gl_context_t *context);
 // A bit for each device, by ordinal, that runs the current GL context.
 uint64_t gl_devices(void);
+// Fails the call if CUDA is already bound to the other of GLX and EGL.
+bool gl_check_window_system(call_t *call, bool is_glx);

@@ -104,12 +104,13 @@ static napi_value register_object(call_t *call) {
   GLuint name = arg_uint(call, 2);
   GLenum target = arg_uint(call, 3);
   unsigned flags = arg_uint(call, 4);
-  void *gl_handle = opengl_current().context;
+  gl_binding_t current = opengl_current();
+  void *gl_handle = current.context;
   if (!gl_handle) {
     fail(call, FAIL_GL,
          "No GL context is current on this thread. Make yours current, or call createContext()");
   }
-  if (call->failed) return NULL;
+  if (call->failed || !gl_check_window_system(call, current.is_glx)) return NULL;
 
   reclaim_if_due(call, POOL_HANDLES);
   retry_parked();

@@ -201,58 +201,75 @@ describe('GL interop', () => {
 describe('a GLX context that is not ours', () => {
   const hasXvfb = !spawnSync('Xvfb', ['-help']).error;
 
-  itIf(hasXvfb, 'Xvfb, from the xvfb package')('draws a triangle that CUDA wrote', async () => {
-    const server = spawn(
-      'Xvfb',
-      ['-displayfd', '3', '-nolisten', 'tcp', '-screen', '0', '64x64x24'],
-      { stdio: ['ignore', 'ignore', 'ignore', 'pipe'] },
-    );
-    try {
-      const [display] = await once(server.stdio[3], 'data');
-      const env = { DISPLAY: `:${parseInt(display)}` };
-      if (!cuda.isEmulated()) env.__GLX_VENDOR_LIBRARY_NAME = 'nvidia';
-      await inChild(
-        ({ cuda, assert }) => {
-          const { Renderer, registerBuffer, withMapped } = require('cudajs/gl');
-          const { GL, createGlxContext, loadGl, sketch } = require('./test/support/gl');
-          const glx = createGlxContext();
-          const gl = loadGl('libGL.so.1');
-          const name = gl.createBuffer(new Float32Array(6));
-          const resource = registerBuffer(name);
-          const triangle = new cuda.Float32Buffer([-1, -1, 1.1, -1, -1, 1.1]);
-          withMapped([resource], ([memory]) => new cuda.Float32Buffer(memory).set(triangle));
-
-          // A Renderer has an EGL context of its own, and must put this one back.
-          assert.deepEqual(
-            sketch(new Renderer({ width: 1, height: 1 }).clear([0, 0, 1]).readPixels(), 1),
-            ['B'],
-          );
-          assert.ok(glx.isCurrent());
-
-          gl.createCanvas(4, 4);
-          gl.glClear(GL.COLOR_BUFFER_BIT);
-          gl.glColor3f(0, 1, 0);
-          gl.glBindBuffer(GL.ARRAY_BUFFER, name);
-          gl.glEnableClientState(GL.VERTEX_ARRAY);
-          gl.glVertexPointer(2, GL.FLOAT, 0, 0);
-          gl.glDrawArrays(GL.TRIANGLES, 0, 3);
-          assert.deepEqual(sketch(gl.readCanvas(4, 4), 4), ['GGGG', 'GGG.', 'GG..', 'G...']);
-
-          glx.release();
-          assert.throws(
-            () => withMapped([resource], () => {}),
-            /context in which the resource was registered is not current/,
-          );
-          resource.dispose();
-          glx.makeCurrent();
-          withMapped([registerBuffer(name)], ([memory]) =>
-            assert.equal(new cuda.Float32Buffer(memory)[0], -1),
-          );
-        },
-        { env },
+  itIf(hasXvfb, 'Xvfb, from the xvfb package')(
+    'draws a triangle that CUDA wrote, unless EGL came first',
+    async () => {
+      const server = spawn(
+        'Xvfb',
+        ['-displayfd', '3', '-nolisten', 'tcp', '-screen', '0', '64x64x24'],
+        { stdio: ['ignore', 'ignore', 'ignore', 'pipe'] },
       );
-    } finally {
-      server.kill();
-    }
-  });
+      try {
+        const [display] = await once(server.stdio[3], 'data');
+        const env = { DISPLAY: `:${parseInt(display)}` };
+        if (!cuda.isEmulated()) env.__GLX_VENDOR_LIBRARY_NAME = 'nvidia';
+        await inChild(
+          ({ cuda, assert }) => {
+            const { Renderer, registerBuffer, withMapped } = require('cudajs/gl');
+            const { GL, createGlxContext, loadGl, sketch } = require('./test/support/gl');
+            const glx = createGlxContext();
+            const gl = loadGl('libGL.so.1');
+            const name = gl.createBuffer(new Float32Array(6));
+            const resource = registerBuffer(name);
+            const triangle = new cuda.Float32Buffer([-1, -1, 1.1, -1, -1, 1.1]);
+            withMapped([resource], ([memory]) => new cuda.Float32Buffer(memory).set(triangle));
+
+            assert.throws(
+              () => new Renderer({ width: 1, height: 1 }),
+              /not with both, and GLX came first/,
+            );
+            assert.ok(glx.isCurrent());
+
+            gl.createCanvas(4, 4);
+            gl.glClear(GL.COLOR_BUFFER_BIT);
+            gl.glColor3f(0, 1, 0);
+            gl.glBindBuffer(GL.ARRAY_BUFFER, name);
+            gl.glEnableClientState(GL.VERTEX_ARRAY);
+            gl.glVertexPointer(2, GL.FLOAT, 0, 0);
+            gl.glDrawArrays(GL.TRIANGLES, 0, 3);
+            assert.deepEqual(sketch(gl.readCanvas(4, 4), 4), ['GGGG', 'GGG.', 'GG..', 'G...']);
+
+            glx.release();
+            assert.throws(
+              () => withMapped([resource], () => {}),
+              /context in which the resource was registered is not current/,
+            );
+            resource.dispose();
+            glx.makeCurrent();
+            withMapped([registerBuffer(name)], ([memory]) =>
+              assert.equal(new cuda.Float32Buffer(memory)[0], -1),
+            );
+          },
+          { env },
+        );
+        await inChild(
+          ({ assert }) => {
+            const { Renderer, registerBuffer } = require('cudajs/gl');
+            const { createGlxContext, sketch } = require('./test/support/gl');
+            const glx = createGlxContext();
+            // A Renderer has an EGL context of its own, and must put this one back.
+            assert.deepEqual(
+              sketch(new Renderer({ width: 1, height: 1 }).clear([0, 0, 1]).readPixels(), 1),
+              ['B'],
+            );
+            assert.ok(glx.isCurrent());
+            assert.throws(() => registerBuffer(1), /not with both, and EGL came first/);
+          },
+          { env },
+        );
+      } finally {
+        server.kill();
+      }
+    },
+  );
 });

@@ -11,3 +11,6 @@ fc.configureGlobal({ seed: Number(process.env.CUDAJS_TEST_SEED ?? 20261) });
 const cache = fs.mkdtempSync(path.join(os.tmpdir(), 'cudajs-cache-'));
 process.env.CUDAJS_CACHE_DIR = cache;
 process.on('exit', () => fs.rmSync(cache, { recursive: true, force: true }));
+
+// compute-sanitizer sets this, and children that it does not follow would wait for it.
+delete process.env.NVTX_INJECTION64_PATH;
