@@ -32,7 +32,12 @@ const MODES = {
     flags:
       '-fsanitize=address,undefined -fno-sanitize-recover=all --coverage -fprofile-update=atomic',
     runtime: 'libasan.so',
-    command: MOCHA,
+    // These spend their time in compilers and in JavaScript.
+    command: [
+      ...MOCHA,
+      '--invert',
+      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|the example that)',
+    ],
     afterwards: [
       'gcovr',
       '--filter=src/',
@@ -86,7 +91,7 @@ function findingsIn(log) {
 
 /** @type {(folder: string, mode: Mode, extra: string[]) => boolean} */
 function runIn(folder, { flags, runtime, command, afterwards }, extra) {
-  const skipped = /^(\.|build$|coverage$|node_modules$)/;
+  const skipped = /^(\.|build$|coverage$|prebuilds$|node_modules$)/;
   for (const name of fs
     .readdirSync(ROOT)
     .filter((entry) => !skipped.test(entry) || entry === '.mocharc.json')) {

@@ -82,10 +82,12 @@ static napi_value describe(call_t *call) {
   int minor;
   int count;
   int architectures[256];
-  if (nvrtc.nvrtcVersion(&major, &minor) || nvrtc.nvrtcGetNumSupportedArchs(&count) ||
-      count > (int)COUNT_OF(architectures) || nvrtc.nvrtcGetSupportedArchs(architectures)) {
-    fail(call, FAIL_NVRTC,
-         "NVRTC does not work. Its stand-in under CUDAJS_EMULATE needs g++, or CXX set");
+  nvrtcResult status = nvrtc.nvrtcVersion(&major, &minor);
+  if (!status) status = nvrtc.nvrtcGetNumSupportedArchs(&count);
+  if (!status && count > (int)COUNT_OF(architectures)) status = NVRTC_ERROR_INTERNAL_ERROR;
+  if (!status) status = nvrtc.nvrtcGetSupportedArchs(architectures);
+  if (status) {
+    fail(call, FAIL_NVRTC, "NVRTC does not work: %s", nvrtc.nvrtcGetErrorString(status));
     return NULL;
   }
   napi_value list = make_array(call);

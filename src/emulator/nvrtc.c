@@ -24,7 +24,7 @@ struct _nvrtcProgram {
 };
 
 nvrtcResult nvrtcVersion(int *major, int *minor) {
-  if (!host_compiler_exists()) return NVRTC_ERROR_INTERNAL_ERROR;
+  if (!host_compiler_exists()) return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
   *major = 13;
   *minor = 0;
   return NVRTC_SUCCESS;
@@ -46,6 +46,7 @@ const char *nvrtcGetErrorString(nvrtcResult result) {
     case NVRTC_ERROR_OUT_OF_MEMORY: return "NVRTC_ERROR_OUT_OF_MEMORY";
     case NVRTC_ERROR_INVALID_OPTION: return "NVRTC_ERROR_INVALID_OPTION";
     case NVRTC_ERROR_COMPILATION: return "NVRTC_ERROR_COMPILATION";
+    case NVRTC_ERROR_BUILTIN_OPERATION_FAILURE: return "the emulator needs g++, or CXX set";
     default: return "NVRTC_ERROR_INTERNAL_ERROR";
   }
 }

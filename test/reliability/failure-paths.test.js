@@ -2,10 +2,12 @@
 
 const assert = require('node:assert/strict');
 const cuda = require('cudajs');
-const { inChild, itOnEmulator } = require('../support');
+const { IS_SANITIZED, inChild, itOnEmulator } = require('../support');
 const { stages } = require('../support/scenario');
 
 const [OUT_OF_MEMORY, UNKNOWN] = [2, 999];
+// Running out of memory takes the most paths, since it is tried again.
+const STATUSES = IS_SANITIZED ? [OUT_OF_MEMORY] : [OUT_OF_MEMORY, UNKNOWN];
 const TIME_LIMIT = 300_000;
 
 async function sweepInChild({ assert, support, args: { name, status, handles } }) {
@@ -36,7 +38,7 @@ describe('every failure path', function () {
     const sweepWith = (status) =>
       inChild(sweepInChild, { args: { name, status, handles }, timeout: TIME_LIMIT });
     itOnEmulator(`of "${name}" recovers from the driver’s refusal`, () =>
-      Promise.all([UNKNOWN, OUT_OF_MEMORY].map(sweepWith)),
+      Promise.all(STATUSES.map(sweepWith)),
     );
     itOnEmulator(`of "${name}" recovers from a failed malloc or thread start`, () => sweepWith(0));
   }

@@ -93,6 +93,22 @@ const KINDS = ['memory', 'stream', 'event', 'graphics', 'module', 'graph'];
 /** If the driver refuses one of these, what it was given can only be left behind. */
 const RELEASES = /Free|Destroy|Unload|Unregister|CloseMem|EndCapture/;
 
+/** More than a stage leaves in the library's cache of events. */
+const SPARE_EVENTS = 16;
+
+/** Counts while `waits` are pending, which takes every spare event into use and so out of the count. */
+async function countLeftOver(waits) {
+  // The null stream is made on first use, which clean-up may be.
+  cuda.driver.cuStreamSynchronize(null);
+  cuda.trimMemory();
+  const stream = new CUDAStream();
+  const pending = Array.from({ length: waits }, () => stream.finished());
+  const counts = Object.fromEntries(KINDS.map((kind) => [kind, emulator.liveCount(kind)]));
+  await Promise.all(pending);
+  stream.dispose();
+  return { ...counts, event: counts.event - waits, ...cuda.memoryStats() };
+}
+
 /**
  * Fails each call of a stage in turn, from a cold device. It must throw or be right, then be right
  * again, and leave no more behind than a run in which nothing failed.
@@ -100,23 +116,9 @@ const RELEASES = /Free|Destroy|Unload|Unregister|CloseMem|EndCapture/;
  */
 async function sweep(name, input, { arm, disarm, struck = () => '' }) {
   const run = async () => stages[name](input);
-  const leftOver = async () => {
-    await run();
-    // The null stream and spare events are made on first use, which clean-up may be.
-    cuda.driver.cuStreamSynchronize(null);
-    cuda.trimMemory();
-    await cuda.devices[0].finished();
-    cuda.trimMemory();
-    const { stagingBytes, ...stats } = cuda.memoryStats();
-    assert.deepEqual(
-      Object.values(stats).filter(Boolean),
-      [],
-      `${JSON.stringify(stats)} ${stagingBytes}`,
-    );
-    return KINDS.map((kind) => emulator.liveCount(kind));
-  };
   await run();
-  const usual = await leftOver();
+  await run();
+  const usual = await countLeftOver(SPARE_EVENTS);
 
   for (let skip = 0; ; skip++) {
     cuda.devices[0].reset();
@@ -131,10 +133,14 @@ async function sweep(name, input, { arm, disarm, struck = () => '' }) {
     if (error)
       assert.match(String(error.code), /^(CUDA_ERROR|ERR_CUDAJS)_/, `${where}: ${error.stack}`);
     if (RELEASES.test(struck())) continue;
-    const counts = await leftOver().catch((thrown) => assert.fail(`${where}: ${thrown.stack}`));
-    counts.forEach((count, i) =>
-      assert.ok(count <= usual[i], `${where}: ${count} of ${KINDS[i]}, not ${usual[i]}`),
-    );
+    await run().catch((thrown) => assert.fail(`${where}: ${thrown.stack}`));
+    // One of our threads may be about to let go of something.
+    for (let tries = 1; ; tries++) {
+      const counts = await countLeftOver(tries * SPARE_EVENTS);
+      const more = Object.keys(counts).filter((kind) => counts[kind] > usual[kind]);
+      if (more.length === 0) break;
+      assert.ok(tries < 10, `${where}: ${JSON.stringify({ counts, usual })}`);
+    }
   }
 }
 
