@@ -6,11 +6,14 @@ const fc = require('fast-check');
 const cuda = require('cudajs');
 const {
   MIB,
+  assertHeld,
   assertValues,
   collect,
   emulator,
+  hold,
   inChild,
   itOnEmulator,
+  letGo,
   stall,
   until,
 } = require('./support');
@@ -57,11 +60,11 @@ describe('the allocator', () => {
   it('does not reuse a block that queued work still reads, and does afterwards', () => {
     const [source, output] = [new Int32Buffer([1, 2, 3]), new Int32Buffer(3)];
     const { address } = source;
-    const stream = stall(new CUDAStream(), 200).copy(output, source);
+    const stream = hold(new CUDAStream()).copy(output, source);
     source.dispose();
     const next = new Int32Buffer([9, 9, 9]);
     assert.notEqual(next.address, address);
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     assertValues(output, [1, 2, 3]);
     assert.equal(new Int32Buffer(3).address, address);
   });
@@ -70,12 +73,12 @@ describe('the allocator', () => {
     const pinned = new cuda.PinnedMemory(MIB);
     const exported = new Int32Buffer(4);
     exported.getIpcHandle().close();
-    const stream = stall(new CUDAStream(), 300);
+    const stream = hold(new CUDAStream());
     pinned.dispose();
     exported.dispose();
     assert.equal(stream.query(), false);
     await sleep(30);
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     stream.synchronize();
   });
 
@@ -88,9 +91,10 @@ describe('the allocator', () => {
     drop(1);
     trimMemory();
     const before = emulator.liveCount('memory');
-    const stream = stall(new CUDAStream(), 100);
+    const stream = hold(new CUDAStream());
     drop(MIB);
     assert.equal(emulator.liveCount('memory'), before + 1);
+    letGo();
     await until(() => emulator.liveCount('memory') === before);
 
     drop(cuda.devices[0].memoryInfo().total / 4);

@@ -3,7 +3,16 @@
 const assert = require('node:assert/strict');
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const cuda = require('cudajs');
-const { DISPOSED, MIB, assertSameBytes, assertValues, noise, stall } = require('./support');
+const {
+  DISPOSED,
+  MIB,
+  assertHeld,
+  assertSameBytes,
+  assertValues,
+  hold,
+  noise,
+  stall,
+} = require('./support');
 
 const { CUDAStream, Float64Buffer, Int32Buffer, PinnedMemory, Uint8Buffer } = cuda;
 const BUSY = { name: 'TypeError', code: 'ERR_CUDAJS_BUSY' };
@@ -46,10 +55,10 @@ describe('promised copies', () => {
 
   it('follow earlier work on the buffer, without blocking', async () => {
     const [source, target] = [new Int32Buffer(4), new Int32Buffer(4)];
-    const stream = stall(new CUDAStream(), 300).fill(source, 5);
+    const stream = hold(new CUDAStream()).fill(source, 5);
     const copies = Promise.all([source.toArrayAsync(), target.setAsync(source)]);
     await nextTurn();
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     assert.deepEqual([...(await copies)[0]], [5, 5, 5, 5]);
     assertValues(target, [5, 5, 5, 5]);
   });
@@ -103,11 +112,11 @@ describe('promised copies', () => {
     const reason = new Error('enough');
     await assert.rejects(array.toArrayAsync({ signal: AbortSignal.abort(reason) }), reason);
 
-    const stream = stall(new CUDAStream(), 300);
+    const stream = hold(new CUDAStream());
     await assert.rejects(array.toArrayAsync({ stream, signal: AbortSignal.timeout(10) }), {
       name: 'TimeoutError',
     });
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     await stream.finished();
 
     const controller = new AbortController();

@@ -2,7 +2,15 @@
 
 const assert = require('node:assert/strict');
 const cuda = require('cudajs');
-const { allocateForeign, assertValues, fillBehindOurBack, stall, until } = require('./support');
+const {
+  allocateForeign,
+  assertValues,
+  fillBehindOurBack,
+  hold,
+  letGo,
+  stall,
+  until,
+} = require('./support');
 
 const { CUDAStream, Int32Buffer, Uint8Buffer } = cuda;
 
@@ -85,9 +93,10 @@ describe('setDefaultAllocator', () => {
   it('disposes the memory only after its queued work', async () => {
     cuda.setDefaultAllocator(allocateForeign);
     const array = new Int32Buffer(3);
-    stall(new CUDAStream(), 200).fill(array, 1);
+    hold(new CUDAStream()).fill(array, 1);
     array.dispose();
     assert.notEqual(array.buffer.ptr, 0);
+    letGo();
     await until(() => array.buffer.ptr === 0);
   });
 

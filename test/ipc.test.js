@@ -8,11 +8,13 @@ const {
   DISPOSED,
   MIB,
   allocateForeign,
+  assertHeld,
   assertValues,
   collect,
+  hold,
   inChild,
   itWithTwoDevices,
-  stall,
+  letGo,
   startChild,
 } = require('./support');
 
@@ -222,14 +224,17 @@ describe('sharing events', () => {
         await receive();
         assert.equal(written.query(), false);
         stream.wait(written).copy(copy, shared);
+        send('waiting');
         await written.finished();
         assert.deepEqual([...copy], [5, 5]);
       },
       { args: handles },
     );
     await child.receive();
-    stall(new CUDAStream(), 500).fill(array, 5).record(event);
+    hold(new CUDAStream()).fill(array, 5).record(event);
     child.send('queued');
+    await child.receive();
+    letGo();
     await child.done;
     handles.forEach((handle) => handle.close());
   });
@@ -238,10 +243,10 @@ describe('sharing events', () => {
     const event = new CUDAEvent({ interprocess: true });
     const handle = event.getIpcHandle();
     const opened = CUDAEvent.fromIpcHandle(handle);
-    stall(new CUDAStream(), 100).record(event);
+    hold(new CUDAStream()).record(event);
     event.dispose();
     handle.close();
-    assert.equal(opened.query(), false);
+    assertHeld(opened);
     assert.equal(opened.synchronize().query(), true);
     assert.throws(() => new CUDAEvent().getIpcHandle(), /interprocess: true/);
   });

@@ -7,11 +7,14 @@ const cuda = require('cudajs');
 const {
   DISPOSED,
   MIB,
+  assertHeld,
   assertSameBytes,
   assertValues,
   fillBehindOurBack,
+  hold,
   inChild,
   itWithTwoDevices,
+  letGo,
   noise,
   stall,
 } = require('./support');
@@ -37,13 +40,13 @@ describe('CUDAStream', () => {
     ];
     const doubles = new Float64Buffer(new PinnedMemory(MIB));
     first.set(data);
-    const stream = stall(new CUDAStream(), 400);
+    const stream = hold(new CUDAStream());
     stream
       .copy(second, first)
       .copy(device, second)
       .copy(device.subarray(1), device.subarray(0, -1));
     stream.copy(third.buffer, device.buffer).fill(doubles, 0.1);
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     assert.equal(stream.synchronize().query(), true);
     assertSameBytes(new Uint8Array(third.buffer.arrayBuffer), data.copyWithin(1, 0));
     assertSameBytes(doubles.toArray(), new Float64Array(doubles.length).fill(0.1));
@@ -74,9 +77,9 @@ describe('CUDAStream', () => {
 
   it('does not hold up plain methods on other buffers', () => {
     const [busy, free] = [new Int32Buffer(1), new Int32Buffer([1])];
-    const stream = stall(new CUDAStream(), 300).fill(busy, 1);
+    const stream = hold(new CUDAStream()).fill(busy, 1);
     assertValues(free.fill(2), [2]);
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     stream.synchronize();
   });
 
@@ -136,9 +139,9 @@ describe('CUDAEvent', () => {
   it('orders one stream after another', () => {
     const [array, copy, event] = [new Int32Buffer(1), new Int32Buffer(1), new CUDAEvent()];
     assert.equal(event.query(), true);
-    stall(new CUDAStream(), 100).fill(array, 3).record(event);
+    hold(new CUDAStream()).fill(array, 3).record(event);
     new CUDAStream().wait(event).copy(copy, array);
-    assert.equal(event.query(), false);
+    assertHeld(event);
     assertValues(copy, [3]);
     assert.equal(event.synchronize().query(), true);
   });
@@ -146,11 +149,12 @@ describe('CUDAEvent', () => {
   it('measures time', async () => {
     const [start, end] = [new CUDAEvent({ timing: true }), new CUDAEvent({ timing: true })];
     assert.throws(() => end.elapsedSince(start), /must have been recorded/);
-    stall(new CUDAStream().record(start), 100).record(end);
+    hold(stall(new CUDAStream().record(start), 100)).record(end);
     assert.throws(() => end.elapsedSince(start), {
       code: 'CUDA_ERROR_NOT_READY',
       message: /finished\(\)/,
     });
+    letGo();
     await end.finished();
     const elapsed = end.elapsedSince(start);
     assert.ok(elapsed > 90 && elapsed < 5000, `${elapsed} ms`);
@@ -163,9 +167,9 @@ describe('finished()', () => {
   it('waits for what was queued before it, and no more', async () => {
     const stream = stall(new CUDAStream(), 20);
     const finished = stream.finished();
-    stall(stream, 400);
+    hold(stream);
     await finished;
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     await cuda.devices[0].finished();
     assert.equal(stream.query(), true);
   });
@@ -174,18 +178,18 @@ describe('finished()', () => {
     const gate = new CUDAEvent();
     // Made first, since the driver now and then has a new stream wait for running work.
     const followers = Array.from({ length: 16 }, () => new CUDAStream());
-    const leader = stall(new CUDAStream(), 600).record(gate);
+    const leader = hold(new CUDAStream()).record(gate);
     const waits = followers.map((stream) => stream.wait(gate).finished());
     await sleep(10);
     await fs.readFile(__filename);
-    assert.equal(leader.query(), false);
+    assertHeld(leader);
     await Promise.all(waits);
     assert.equal(gate.query(), true);
   });
 
   it('can be aborted, many at once', async () => {
     const event = new CUDAEvent();
-    const stream = stall(new CUDAStream(), 400).record(event);
+    const stream = hold(new CUDAStream()).record(event);
     const signal = AbortSignal.timeout(10);
     const waiters = Array(8).fill([stream, event, cuda.devices[0]]).flat();
     await Promise.all(
@@ -193,7 +197,7 @@ describe('finished()', () => {
         assert.rejects(waiter.finished({ signal }), { name: 'TimeoutError' }),
       ),
     );
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     await assert.rejects(stream.finished({ signal }), { name: 'TimeoutError' });
     await stream.finished({ signal: new AbortController().signal });
   });

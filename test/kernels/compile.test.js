@@ -5,7 +5,9 @@ const { setImmediate: nextTurn } = require('node:timers/promises');
 const cuda = require('cudajs');
 const {
   DISPOSED,
+  assertHeld,
   assertValues,
+  hold,
   inChild,
   itOnEmulator,
   itOnGpu,
@@ -206,10 +208,10 @@ describe('compileAsync', () => {
 
   it('does not block to load its code behind slow work', async () => {
     compile(storing(6));
-    const stream = stall(new cuda.CUDAStream(), 400);
+    const stream = hold(new cuda.CUDAStream());
     const module = compileAsync(storing(6));
     await nextTurn();
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     assert.equal(valueFrom(await module), 6);
   });
 

@@ -6,13 +6,14 @@ const fc = require('fast-check');
 const cuda = require('cudajs');
 const {
   DISPOSED,
+  assertHeld,
   assertValues,
+  hold,
   inChild,
   itOnEmulator,
   itOnGpu,
   itWithTwoDevices,
   noise,
-  stall,
 } = require('../support');
 
 const {
@@ -326,12 +327,12 @@ describe('launching a kernel', () => {
     const own = compile(SOURCE);
     const [x, y] = [new Float32Buffer([2]), new Float32Buffer([1])];
     const saxpy = own.kernel('saxpy');
-    const stream = stall(new CUDAStream(), 200);
+    const stream = hold(new CUDAStream());
     saxpy.launch({ threads: 1, stream }, 10, x, y, 1);
     x.dispose();
     own.dispose();
     new Float32Buffer([999]);
-    assert.equal(stream.query(), false);
+    assertHeld(stream);
     assert.deepEqual([...(await y.toArrayAsync())], [21]);
     assert.throws(() => saxpy.launch(ONE, 1, y, y, 1), DISPOSED);
   });
@@ -421,11 +422,13 @@ describe('launching a kernel', () => {
         new cuda.CUDAStream(),
         new cuda.CUDAStream(),
       ];
-      crash.launch({ threads: 64, stream: support.stall(stream, 200) }, array);
+      crash.launch({ threads: 64, stream: support.hold(stream) }, array);
       stream.record(event);
       other.wait(event);
       const pending = [stream, other, event, cuda.devices[0]].map((waiter) => waiter.finished());
-      const outcomes = await Promise.allSettled([...pending, array.toArrayAsync()]);
+      pending.push(array.toArrayAsync());
+      support.letGo();
+      const outcomes = await Promise.allSettled(pending);
       const errors = outcomes.map(({ reason }) => [reason?.name, reason?.fatal, reason?.code]);
       assert.deepEqual(errors, Array(5).fill(['CUDAError', true, errors[0][2]]));
       assert.throws(() => new cuda.Int32Buffer(1), { fatal: true, message: /new process/ });

@@ -8,8 +8,10 @@ const {
   DISPOSED,
   assertValues,
   collect,
+  hold,
   inChild,
   itWithRuntime,
+  letGo,
   stall,
   useFolder,
 } = require('../support');
@@ -53,10 +55,11 @@ describe('raw calls beside the classes', () => {
         [array, -3, Float32Array.of(2)],
         null,
       );
-    stall(stream, 50);
+    hold(stream);
     launch();
     driver.cuEventRecord(event, stream);
     assert.equal(driver.cuEventQuery(event), false);
+    letGo();
     assertValues(array, [-4, -2]);
 
     const graph = stream.capture(launch);

@@ -6,9 +6,11 @@ const {
   MIB,
   assertSameBytes,
   hasRuntime,
+  hold,
   inChild,
   itIf,
   itWithRuntime,
+  letGo,
   noise,
   stall,
 } = require('../support');
@@ -123,11 +125,12 @@ describe('runtime', () => {
     assert.deepEqual([pinned, registered, device].map(isHost), [true, true, false]);
 
     const stream = rt.cudaStreamCreate();
-    stall({ device: 0, handle: stream }, 100);
+    hold({ device: 0, handle: stream });
     rt.cudaMemsetAsync(device, 9, MIB, stream);
     rt.cudaMemcpyAsync(registered, device, MIB, rt.cudaMemcpyDefault, stream);
     rt.cudaMemcpyAsync(pinned, device, MIB, rt.cudaMemcpyDeviceToHost, stream);
     assert.deepEqual([rt.cudaStreamQuery(stream), registered[0]], [false, 0]);
+    letGo();
     rt.cudaStreamSynchronize(stream);
     assert.deepEqual(
       [rt.cudaStreamQuery(stream), registered.at(-1), download(pinned, 1)[0]],
@@ -146,9 +149,10 @@ describe('runtime', () => {
     const stream = new cuda.CUDAStream();
     const [start, end] = [rt.cudaEventCreate(), rt.cudaEventCreate()];
     rt.cudaEventRecord(start, stream);
-    rt.cudaEventRecord(end, stall(stream, 100));
+    rt.cudaEventRecord(end, hold(stall(stream, 100)));
     assert.equal(rt.cudaEventQuery(end), false);
     assert.throws(() => rt.cudaEventElapsedTime(start, end), { code: 'cudaErrorNotReady' });
+    letGo();
     rt.cudaEventSynchronize(end);
     assert.ok(rt.cudaEventElapsedTime(start, end) > 50);
     rt.cudaEventDestroy(start);

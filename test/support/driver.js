@@ -6,6 +6,7 @@ const assert = require('node:assert/strict');
 const path = require('node:path');
 const koffi = require('koffi');
 const cuda = require('cudajs');
+const { loadC } = require('./load-c');
 
 const EMULATOR = path.join(__dirname, '../../build/Release/libcudajs-emulator.so');
 
@@ -27,17 +28,36 @@ const findInLibc = libc.func('uintptr_t dlsym(void *, const char *)');
 const openLibrary = libc.func('void *dlopen(const char *, int)');
 const usleep = findInLibc(openLibrary('libc.so.6', 1), 'usleep');
 
-/** Queues work that takes this long, and touches no memory. */
-function stall(stream, milliseconds) {
+function queueHostFunction(stream, address, argument) {
   cuda.devices[stream.device].callInContext(() =>
-    call(
-      'int cuLaunchHostFunc(uintptr_t, uintptr_t, uintptr_t)',
-      stream.handle,
-      usleep,
-      milliseconds * 1000,
-    ),
+    call('int cuLaunchHostFunc(uintptr_t, uintptr_t, uintptr_t)', stream.handle, address, argument),
   );
   return stream;
+}
+
+/** Queues work that takes this long, and touches no memory. */
+const stall = (stream, milliseconds) => queueHostFunction(stream, usleep, milliseconds * 1000);
+
+let holder;
+
+/**
+ * Keeps a stream busy until `letGo`. A test that needs it to be busy uses this, since a slow machine
+ * can outlast any stall.
+ */
+function hold(stream) {
+  holder ??= loadC('hold');
+  const [address, argument] = ['function', 'argument'].map((name) =>
+    holder.func(`uintptr_t hold_${name}()`)(),
+  );
+  return queueHostFunction(stream, address, argument);
+}
+
+const letGo = () => holder?.func('void let_go()')();
+
+/** Checks that nothing so far has waited for a held stream or its event, and lets go. */
+function assertHeld(streamOrEvent) {
+  assert.equal(streamOrEvent.query(), false);
+  letGo();
 }
 
 /** Device memory that cudajs does not own. */
@@ -74,4 +94,13 @@ const emulator = {
   liveCount: (kind) => driverFunction('int cudajsEmulatorLiveCount(const char *)')(kind),
 };
 
-module.exports = { allocateForeign, driverFunction, emulator, fillBehindOurBack, stall };
+module.exports = {
+  allocateForeign,
+  assertHeld,
+  driverFunction,
+  emulator,
+  fillBehindOurBack,
+  hold,
+  letGo,
+  stall,
+};
