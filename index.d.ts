@@ -37,6 +37,16 @@ export function loadModule(
 /** Runs `fn` as a named range for Nsight. If it returns a promise, a second range lasts until that settles. */
 export function range<T>(name: string, fn: () => T): T;
 
+/** Starts a channel, which streams arrays to other processes with no copy. */
+export function createChannel<A extends CUDAArray = CUDAArray>(
+  options: ChannelOptions<A>,
+): Promise<Channel<A>>;
+/** Joins a channel as a reader. */
+export function openChannel<A extends CUDAArray = CUDAArray>(
+  name: string,
+  options?: ReaderOptions,
+): Promise<ChannelReader<A>>;
+
 /** libcuda, one to one. */
 export const driver: import('./build/api/driver').Api;
 /** libcudart, one to one. */
@@ -830,5 +840,73 @@ export class IpcHandle extends Resource {
 }
 /** A handle also has the fields of its JSON. */
 export interface IpcHandle extends Readonly<Omit<IpcHandleJSON, 'handle'>> {}
+
+/** Options of `createChannel`. */
+export interface ChannelOptions<A> extends DeviceOptions {
+  /** The frames' element type: a class such as `Float32Buffer`, or its name. */
+  type: ArrayClass<A> | DType;
+  /** The number of elements in a frame. */
+  length: number;
+  /** How many frames can exist at once, from 1 to 64. The default is 3. */
+  slots?: number;
+  /** Up to 80 bytes. The default is random. */
+  name?: string;
+}
+
+/** Options of `openChannel`. */
+export interface ReaderOptions {
+  /** Skips to the newest frame at each step, where the default makes the writer wait. */
+  latest?: boolean;
+  /** Gives up joining, or ends the loop, with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+/** What both ends of a channel have. Either keeps its process alive until it is closed. */
+export interface ChannelEnd extends Resource {
+  /** What readers open it by. */
+  readonly name: string;
+  /** The frames' element type. */
+  readonly dtype: DType;
+  /** The number of elements in a frame. */
+  readonly length: number;
+  /** The ordinal, in this process, of the frames' device. */
+  readonly device: number;
+  /** Disposes it, and settles once the frames under way have been sent or given back. */
+  close(): Promise<void>;
+}
+
+/** The writer's end of a channel. */
+export interface Channel<A extends CUDAArray = CUDAArray> extends ChannelEnd {
+  /** How many readers have joined and not left. */
+  readonly readers: number;
+  /** Waits for a slot that no reader has. It holds an earlier frame, or zeros. */
+  acquire(options?: WaitOptions): Promise<WritableFrame<A>>;
+  /** Waits until there are at least this many readers. */
+  waitForReaders(count: number, options?: WaitOptions): Promise<void>;
+}
+
+/** A frame to fill. Disposing it gives its slot back unpublished. */
+export interface WritableFrame<A extends CUDAArray = CUDAArray> extends Resource {
+  /** The frame's memory, until it is published or disposed. */
+  readonly array: A;
+  /** Announces it once the work queued on its array, and on `stream`, is done. `meta` travels as JSON. */
+  publish(options?: { stream?: CUDAStream; meta?: unknown }): void;
+}
+
+/** A reader's end of a channel. Leaving its loop closes it. */
+export interface ChannelReader<A extends CUDAArray = CUDAArray> extends ChannelEnd {
+  /** The frames, in order. Each step releases the frame before. */
+  [Symbol.asyncIterator](): AsyncGenerator<ReceivedFrame<A>, void>;
+}
+
+/** A frame to read. Disposing it releases it early. */
+export interface ReceivedFrame<A extends CUDAArray = CUDAArray> extends Resource {
+  /** The frame's memory, which all readers share, until it is released. */
+  readonly array: A;
+  /** Its place among the published frames, from 0. */
+  readonly sequence: number;
+  /** What it was published with. */
+  readonly meta: any;
+}
 
 export {};

@@ -3,7 +3,15 @@
 const { addon } = require('./addon');
 const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
 const { bufferOf } = require('./buffer');
-const { checkOptions, isPlainObject, rangeError, splitOptions, typeError } = require('./check');
+const {
+  checkChoice,
+  checkOptions,
+  isPlainObject,
+  rangeError,
+  splitOptions,
+  typeError,
+} = require('./check');
+const { DTYPES, DType } = require('./dtype');
 const { elementAt, iterate } = require('./elements');
 const { exportMemory, openMemory } = require('./ipc');
 const { ADOPT, Lifetime } = require('./lifetime');
@@ -13,8 +21,6 @@ const { disposingOnError } = require('./storage');
 const { checkStream } = require('./stream');
 const { View } = require('./view');
 const { checkSignal } = require('./wait');
-
-/** @import { DType } from './dtype' */
 
 const { checkCopyOperand, findView, lengthOf, viewOf } = operand;
 
@@ -43,13 +49,26 @@ function typeOfClass(Class) {
 }
 
 /**
+ * Reads an element type, given as a class or by name.
+ * @param {any} type
+ * @returns {DType}
+ */
+function checkType(type) {
+  if (typeof type === 'string') return checkChoice('type', type, DTYPES);
+  if (type?.[TYPE] instanceof DType) return type[TYPE];
+  throw typeError('type', "a class such as Float32Buffer, or a name such as 'float32'", type);
+}
+
+/**
  * @param {View} view
- * @param {Function} Class the view's own class, or a subclass, whose constructor is not run
+ * @param {Function} [Class] the view's own class, or a subclass, whose constructor is not run
  * @returns {CUDAArray}
  */
 function wrap(view, Class) {
   const Own = /** @type {typeof CUDAArray} */ (CLASSES.get(view.type));
-  return Class === Own ? new Own(ADOPT, view) : Reflect.construct(Own, [ADOPT, view], Class);
+  return !Class || Class === Own
+    ? new Own(ADOPT, view)
+    : Reflect.construct(Own, [ADOPT, view], Class);
 }
 
 /** @param {unknown} options */
@@ -323,3 +342,5 @@ class CUDAArray extends operand.ViewHolder {
 exports.CLASSES = CLASSES;
 exports.CUDAArray = CUDAArray;
 exports.TYPE = TYPE;
+exports.checkType = checkType;
+exports.wrap = wrap;

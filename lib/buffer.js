@@ -215,6 +215,7 @@ function refuseMappedConstruction() {
 const CLASSES = {
   device: DeviceMemory,
   global: DeviceMemory,
+  frame: DeviceMemory,
   pinned: PinnedMemory,
   managed: ManagedMemory,
   imported: IpcMemory,

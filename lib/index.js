@@ -71,6 +71,10 @@ exports.compile = (source, options) => require('./compile').compile(source, opti
 exports.compileAsync = (source, options) => require('./compile').compileAsync(source, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */
 exports.buildModule = (source, options) => require('./compile').buildModule(source, options);
+/** @type {(options: unknown) => Promise<unknown>} */
+exports.createChannel = (options) => require('./channel/writer').createChannel(options);
+/** @type {(name: unknown, options?: unknown) => Promise<unknown>} */
+exports.openChannel = (name, options) => require('./channel/reader').openChannel(name, options);
 
 /** @type {typeof import('./profiler').range | undefined} */
 let range;

@@ -20,6 +20,7 @@ const WHY_NOT_EXPORTED = {
   registered: `RegisteredMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
   mapped: `MappedGLMemory cannot be exported. ${USE_DEVICE_MEMORY}`,
   global: `A module's variable cannot be exported. ${USE_DEVICE_MEMORY}`,
+  frame: `A channel's frame cannot be exported. ${USE_DEVICE_MEMORY}`,
   imported: 'IpcMemory cannot be exported again. Pass on the handle that it was opened from',
 };
 
@@ -114,12 +115,12 @@ function exportEvent(eventId, device) {
  * Ordinals differ between processes under CUDA_VISIBLE_DEVICES, and UUIDs do not.
  * @param {string} uuid
  */
-function deviceWithUuid(uuid) {
+function deviceWithUuid(uuid, subject = 'handle') {
   for (let device = 0; device < addon().deviceCount(); device++) {
     if (identityOf(device).uuid === uuid) return device;
   }
   throw new RangeError(
-    `The handle is for device ${uuid.slice(0, 64)}, which this process cannot see. ` +
+    `The ${subject} is for device ${uuid.slice(0, 64)}, which this process cannot see. ` +
       'Check CUDA_VISIBLE_DEVICES, and that both processes are on one machine',
   );
 }
@@ -171,6 +172,7 @@ function openEvent(input, state) {
 
 exports.IpcHandle = IpcHandle;
 exports.beginExport = beginExport;
+exports.deviceWithUuid = deviceWithUuid;
 exports.exportEvent = exportEvent;
 exports.exportMemory = exportMemory;
 exports.openEvent = openEvent;

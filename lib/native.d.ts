@@ -97,6 +97,16 @@ export interface Native {
   openEvent(owner: object, device: number, handle: Bytes): Id;
   strandedBytes(): number;
 
+  shareableOpen(owner: object, device: number, bytes: number, descriptor?: number): Id;
+  shareableExport(memory: Id): number;
+  shareableLend(owner: object, memory: Id): Id;
+
+  socketOpen(name: string, listens: boolean): number;
+  socketPeerUser(socket: number): number;
+  socketSend(socket: number, bytes: Bytes, descriptors: Int32Array): number;
+  socketReceive(socket: number, bytesOut: Bytes, descriptorsOut: number[]): number;
+  closeDescriptor(descriptor: number): void;
+
   streamCreate(owner: object, device: number, priority: number): Id;
   streamBorrow(device: number, handle: number): Id;
   streamHandle(stream: Id): number;

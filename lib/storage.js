@@ -5,7 +5,7 @@ const { capturing } = require('./capturing');
 const { busyError } = require('./error');
 const { Lifetime } = require('./lifetime');
 
-/** @typedef {'device' | 'pinned' | 'managed' | 'registered' | 'imported' | 'mapped' | 'global' | 'foreign'} Kind */
+/** @typedef {'device' | 'pinned' | 'managed' | 'registered' | 'imported' | 'mapped' | 'global' | 'foreign' | 'frame'} Kind */
 /** @typedef {{ start: number, end: number, writes: boolean }} Claim */
 
 /**

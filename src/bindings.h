@@ -22,6 +22,8 @@ typedef struct {
   X(foreign_memory)      \
   X(keepsake)            \
   X(ipc)                 \
+  X(shareable)           \
+  X(socket)              \
   X(stream)              \
   X(event)               \
   X(wait)                \

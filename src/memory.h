@@ -39,6 +39,8 @@ struct memory {
   host_pages_t *pages;
   keepsake_t *keepsake;
   share_t *import;
+  // What shareable memory maps.
+  CUmemGenericAllocationHandle allocation;
   // Guarded by the core lock.
   unsigned open_exports;
   bool was_exported;

@@ -20,7 +20,7 @@ const read = (page) => fs.readFileSync(path.join(ROOT, page), 'utf8');
 /** A sample is a fragment. This supplies what it takes for granted, and the child that it talks to. */
 async function runSample({ cuda, assert, args: sample }) {
   const gl = require('cudajs/gl');
-  const [own, childs = ''] = sample.split(/^\/\/ (?:In the child|The importer).*/m);
+  const [own, childs = ''] = sample.split(/^\/\/ (?:In the child|The importer|The reader).*/m);
   const AsyncFunction = (async () => {}).constructor;
   const makers = {
     array: () => new cuda.Float32Buffer(4),
@@ -37,7 +37,10 @@ async function runSample({ cuda, assert, args: sample }) {
       require('node:child_process')
         .spawn(
           process.execPath,
-          ['-e', `const { CUDAArray, CUDAEvent, Float32Buffer } = require('cudajs');${childs}`],
+          [
+            '-e',
+            `const { CUDAArray, CUDAEvent, Float32Buffer, openChannel } = require('cudajs');${childs}`,
+          ],
           { stdio: ['ignore', 1, 2, 'ipc'] },
         )
         .once('exit', (status) => assert.equal(status, 0)),

@@ -11,7 +11,6 @@
 #define ALIGNMENT 512
 // Junk commits pages, so a large allocation gets it only at both ends.
 #define JUNK_BYTES (2 * MIB)
-#define JUNK 0xA5
 
 static void *ranges;
 static unsigned long long last_id;

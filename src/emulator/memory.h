@@ -3,6 +3,9 @@
 
 #include "emulator/block.h"
 
+// What fresh memory holds.
+#define JUNK 0xA5
+
 typedef enum {
   RANGE_DEVICE,
   RANGE_MANAGED,
@@ -11,6 +14,7 @@ typedef enum {
   RANGE_IMPORTED,
   RANGE_GRAPHICS,
   RANGE_GLOBAL,
+  RANGE_VIRTUAL,
 } range_kind_t;
 
 typedef struct {
@@ -18,7 +22,7 @@ typedef struct {
   range_kind_t kind;
   uint8_t *data;
   size_t bytes;
-  // Null for registered memory and a module's variables.
+  // Null for registered and virtual memory, and a module's variables.
   block_t *block;
   unsigned long long id;
   // For an import: how many times it is open, and its place in the list of imports.

@@ -166,7 +166,7 @@ async function misuse(name, call, values, seed) {
       else if (require('node:util').types.isGeneratorObject(result)) result.next();
     } catch (error) {
       assert.ok(
-        EXPECTED.test(error.name) || error.code === 'ERR_CUDAJS_GL',
+        EXPECTED.test(error.name) || /^ERR_CUDAJS_(GL|CHANNEL)$/.test(error.code),
         `${name}: ${error.stack}`,
       );
     }

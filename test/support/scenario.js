@@ -67,6 +67,20 @@ const stages = {
     }
   },
 
+  async channel() {
+    const channel = await cuda.createChannel({ type: Int32Buffer, length: 2, slots: 1 });
+    let reader;
+    try {
+      reader = await cuda.openChannel(channel.name);
+      const frame = await channel.acquire();
+      frame.array.fill(8);
+      frame.publish();
+      assertValues((await reader[Symbol.asyncIterator]().next()).value.array, [8, 8]);
+    } finally {
+      await Promise.allSettled([reader?.close(), channel.close()]);
+    }
+  },
+
   map() {
     const context = gl.createContext();
     try {
@@ -89,9 +103,18 @@ const stages = {
   },
 };
 
-const KINDS = ['memory', 'stream', 'event', 'graphics', 'module', 'graph'];
+const KINDS = [
+  'memory',
+  'stream',
+  'event',
+  'graphics',
+  'module',
+  'graph',
+  'allocation',
+  'reservation',
+];
 /** If the driver refuses one of these, what it was given can only be left behind. */
-const RELEASES = /Free|Destroy|Unload|Unregister|CloseMem|EndCapture/;
+const RELEASES = /Free|MemRelease|MemUnmap|Destroy|Unload|Unregister|CloseMem|EndCapture/;
 
 /** More than a stage leaves in the library's cache of events. */
 const SPARE_EVENTS = 16;
