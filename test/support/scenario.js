@@ -155,7 +155,12 @@ async function sweep(name, input, { arm, disarm, struck = () => '' }) {
     assert.ok(!(error instanceof assert.AssertionError), `${where}: ${error?.stack}`);
     if (error)
       assert.match(String(error.code), /^(CUDA_ERROR|ERR_CUDAJS)_/, `${where}: ${error.stack}`);
-    if (RELEASES.test(struck())) continue;
+    if (RELEASES.test(struck())) {
+      // These belong to no context, so the next reset will not clear them away.
+      const { allocation, reservation } = await countLeftOver(SPARE_EVENTS);
+      Object.assign(usual, { allocation, reservation });
+      continue;
+    }
     await run().catch((thrown) => assert.fail(`${where}: ${thrown.stack}`));
     // One of our threads may be about to let go of something.
     for (let tries = 1; ; tries++) {
