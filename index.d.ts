@@ -456,6 +456,8 @@ export abstract class CUDAArray<
   static allocUnsafe<A>(this: ArrayClass<A>, length: number, options?: AllocationOptions): A;
   /** Opens an exported array, with no copy. On `CUDAArray` itself, the handle picks the type. */
   static fromIpcHandle<A>(this: ArrayClass<A>, handle: IpcHandleLike): A;
+  /** Opens the driver's bare 64 bytes, as another library gives them. */
+  static fromIpcHandle<A>(this: ArrayClass<A>, handle: BareIpcHandle, options: BareIpcOptions): A;
   /** The memory that it views: a `CUDABuffer`, or the foreign object that it was given. */
   readonly buffer: CUDABuffer | ForeignMemory;
   /** Where it starts in `buffer`. */
@@ -518,7 +520,7 @@ export abstract class CUDAArray<
     ...rest: [...positions: number[], options: AsyncOptions] | number[]
   ): Promise<this>;
   /** Exports it to other processes. The memory lasts until the handle is closed. */
-  getIpcHandle(): IpcHandle;
+  getIpcHandle(options?: { shape?: readonly number[] }): IpcHandle;
 }
 
 /** An array of 8-bit signed integers. */
@@ -781,6 +783,8 @@ export class CUDAEvent extends Resource {
   constructor(options?: DeviceOptions & { timing?: boolean; interprocess?: boolean });
   /** Opens an exported event. */
   static fromIpcHandle(handle: IpcHandleLike): CUDAEvent;
+  /** Opens the driver's bare 64 bytes, as another library gives them. */
+  static fromIpcHandle(handle: BareIpcHandle, options?: DeviceOptions): CUDAEvent;
   /** Wraps a `CUevent` that you own. */
   static fromHandle(handle: number, options?: DeviceOptions): CUDAEvent;
   /** The `CUevent`, for other libraries. */
@@ -801,7 +805,7 @@ export class CUDAEvent extends Resource {
   close(): void;
 }
 
-/** An IPC handle as JSON. The last three fields are for memory only. */
+/** An IPC handle as JSON. The last four fields are for memory only. */
 export interface IpcHandleJSON {
   /** The format's version. */
   version: number;
@@ -821,6 +825,21 @@ export interface IpcHandleJSON {
   byteLength?: number;
   /** The array's element type. */
   dtype?: DType;
+  /** The array's axes, outermost first, if the exporter gave them. */
+  shape?: readonly number[];
+}
+
+/** A `CUipcMemHandle` or `CUipcEventHandle`. */
+export type BareIpcHandle = ArrayBufferView | ArrayBufferLike | readonly number[];
+
+/** What a bare handle does not say. */
+export interface BareIpcOptions extends DeviceOptions {
+  /** The element type, which only `CUDAArray` itself needs to be told. */
+  type?: DType | ArrayClass<CUDAArray>;
+  /** In elements. */
+  length: number;
+  /** Where the array starts in the allocation. The default is 0. */
+  byteOffset?: number;
 }
 
 /** A handle, its JSON text, or what that parses to. */

@@ -1,7 +1,7 @@
 'use strict';
 
-const { CLASSES, CUDAArray, TYPE } = require('./array');
-const { DTYPES } = require('./dtype');
+const { CLASSES, CUDAArray } = require('./array');
+const { DTYPES, TYPE } = require('./dtype');
 
 /**
  * @param {string} name

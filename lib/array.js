@@ -3,15 +3,8 @@
 const { addon } = require('./addon');
 const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
 const { bufferOf } = require('./buffer');
-const {
-  checkChoice,
-  checkOptions,
-  isPlainObject,
-  rangeError,
-  splitOptions,
-  typeError,
-} = require('./check');
-const { DTYPES, DType } = require('./dtype');
+const { checkOptions, isPlainObject, rangeError, splitOptions, typeError } = require('./check');
+const { TYPE } = require('./dtype');
 const { elementAt, iterate } = require('./elements');
 const { exportMemory, openMemory } = require('./ipc');
 const { ADOPT, Lifetime } = require('./lifetime');
@@ -22,6 +15,8 @@ const { checkStream } = require('./stream');
 const { View } = require('./view');
 const { checkSignal } = require('./wait');
 
+/** @import { DType } from './dtype' */
+
 const { checkCopyOperand, findView, lengthOf, viewOf } = operand;
 
 /** Loaded on first use, to keep require() quick. */
@@ -29,8 +24,6 @@ const promised = () => require('./transfer');
 
 const INSPECTED_VALUES = 16;
 
-/** The key under which a concrete class keeps its DType. */
-const TYPE = Symbol('type');
 /**
  * Filled in by array-types.js.
  * @type {Map<DType, typeof CUDAArray>}
@@ -46,17 +39,6 @@ function typeOfClass(Class) {
   if (!type)
     throw new TypeError('CUDAArray is abstract. Use one of its types, such as Float32Buffer');
   return type;
-}
-
-/**
- * Reads an element type, given as a class or by name.
- * @param {any} type
- * @returns {DType}
- */
-function checkType(type) {
-  if (typeof type === 'string') return checkChoice('type', type, DTYPES);
-  if (type?.[TYPE] instanceof DType) return type[TYPE];
-  throw typeError('type', "a class such as Float32Buffer, or a name such as 'float32'", type);
 }
 
 /**
@@ -146,10 +128,13 @@ class CUDAArray extends operand.ViewHolder {
     return wrap(allocateView(typeOfClass(this), toIndex('length', length), options), this);
   }
 
-  /** @param {unknown} handle */
-  static fromIpcHandle(handle) {
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromIpcHandle(handle, options) {
     const expected = this === CUDAArray ? undefined : typeOfClass(this);
-    const { storage, type, byteOffset, byteLength } = openMemory(handle, expected);
+    const { storage, type, byteOffset, byteLength } = openMemory(handle, expected, options);
     const view = new View(storage, type, byteOffset, byteLength / type.bytes, storage.lifetime);
     return wrap(view, expected ? this : /** @type {Function} */ (CLASSES.get(type)));
   }
@@ -315,8 +300,9 @@ class CUDAArray extends operand.ViewHolder {
     return this;
   }
 
-  getIpcHandle() {
-    return exportMemory(viewOf(this), this.buffer);
+  /** @param {unknown} [options] */
+  getIpcHandle(options) {
+    return exportMemory(viewOf(this), this.buffer, options);
   }
 
   /**
@@ -341,6 +327,4 @@ class CUDAArray extends operand.ViewHolder {
 
 exports.CLASSES = CLASSES;
 exports.CUDAArray = CUDAArray;
-exports.TYPE = TYPE;
-exports.checkType = checkType;
 exports.wrap = wrap;

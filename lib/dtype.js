@@ -3,6 +3,7 @@
 // Element types, and the conversion of host values to and from their bytes.
 
 const { isTypedArray } = require('node:util').types;
+const { checkChoice, typeError } = require('./check');
 const { bfloat16, float16 } = require('./float16');
 
 /** @import { Codec } from './float16' */
@@ -145,6 +146,22 @@ const DTYPES = Object.freeze({
   float64: new DType('float64', Float64Array),
 });
 
+/** The key under which an array class keeps its DType. */
+const TYPE = Symbol('type');
+
+/**
+ * Reads an element type, given as a class or by name.
+ * @param {any} type
+ * @returns {DType}
+ */
+function checkType(type) {
+  if (typeof type === 'string') return checkChoice('type', type, DTYPES);
+  if (type?.[TYPE] instanceof DType) return type[TYPE];
+  throw typeError('type', "a class such as Float32Buffer, or a name such as 'float32'", type);
+}
+
 exports.DTYPES = DTYPES;
 exports.DType = DType;
+exports.TYPE = TYPE;
+exports.checkType = checkType;
 exports.isHostArray = isHostArray;

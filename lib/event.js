@@ -50,11 +50,14 @@ class CUDAEvent extends Resource {
     this.#state = state;
   }
 
-  /** @param {unknown} handle */
-  static fromIpcHandle(handle) {
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromIpcHandle(handle, options) {
     const state = new EventState();
     state.isImported = true;
-    openEvent(handle, state);
+    openEvent(handle, state, options);
     return new CUDAEvent(ADOPT, state);
   }
 

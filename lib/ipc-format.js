@@ -5,18 +5,23 @@
 const {
   checkChoice,
   checkInteger,
+  checkOptions,
   checkString,
+  hostBytesOf,
   isObject,
   rangeError,
   typeError,
 } = require('./check');
-const { DTYPES } = require('./dtype');
+const { checkDevice } = require('./device');
+const { identityOf } = require('./device-properties');
+const { DTYPES, checkType } = require('./dtype');
 
 /** @import { DType } from './dtype' */
 
 const FORMAT_VERSION = 1;
 const HANDLE_BYTES = 64;
 const MAX_JSON_LENGTH = 2 ** 16;
+const MAX_AXES = 64;
 
 /** @param {string} text */
 function parseJson(text) {
@@ -94,7 +99,46 @@ function parseMemoryHandle(input, expectedType) {
   return { ...handle, type, byteOffset, byteLength };
 }
 
+/**
+ * Puts the driver's bare bytes, and what the user says of them, into the form of a handle.
+ * @param {unknown} input
+ * @param {'memory' | 'event'} kind
+ * @param {unknown} options
+ * @param {DType} [ownType] that of the class that opens it
+ */
+function completeHandle(input, kind, options, ownType) {
+  const handle = Array.isArray(input) ? input : hostBytesOf(input);
+  if (!handle) {
+    if (options === undefined) return input;
+    throw new TypeError('options are for the bare 64 bytes. This handle already says all that');
+  }
+  const known = kind === 'event' ? ['device'] : ['type', 'length', 'byteOffset', 'device'];
+  const { type, length, byteOffset = 0, device } = checkOptions(options, known);
+  const { uuid } = identityOf(checkDevice(device));
+  const fields = { version: FORMAT_VERSION, kind, handle, deviceUuid: uuid };
+  if (kind === 'event') return fields;
+  const { name, bytes } = type === undefined && ownType ? ownType : checkType(type);
+  return { ...fields, dtype: name, byteOffset, byteLength: bytes * checkInteger('length', length) };
+}
+
+/**
+ * @param {unknown} shape
+ * @param {number} length
+ */
+function checkShape(shape, length) {
+  if (!Array.isArray(shape) || shape.length > MAX_AXES) {
+    throw typeError('shape', `an array of at most ${MAX_AXES} integers`, shape);
+  }
+  const axes = Array.from(shape, (size, axis) => checkInteger(`shape[${axis}]`, size));
+  if (axes.reduce((a, b) => a * b, 1) !== length) {
+    throw new RangeError(`shape must have the array's ${length} elements, but got [${axes}]`);
+  }
+  return Object.freeze(axes);
+}
+
 exports.FORMAT_VERSION = FORMAT_VERSION;
 exports.HANDLE_BYTES = HANDLE_BYTES;
+exports.checkShape = checkShape;
+exports.completeHandle = completeHandle;
 exports.parseHandle = parseHandle;
 exports.parseMemoryHandle = parseMemoryHandle;

@@ -1,9 +1,17 @@
 'use strict';
 
 const { addon } = require('./addon');
+const { checkOptions } = require('./check');
 const { identityOf } = require('./device-properties');
 const { explaining } = require('./error');
-const { FORMAT_VERSION, HANDLE_BYTES, parseHandle, parseMemoryHandle } = require('./ipc-format');
+const {
+  FORMAT_VERSION,
+  HANDLE_BYTES,
+  checkShape,
+  completeHandle,
+  parseHandle,
+  parseMemoryHandle,
+} = require('./ipc-format');
 const { ADOPT, Lifetime, Resource } = require('./lifetime');
 const { Storage } = require('./storage');
 
@@ -92,12 +100,15 @@ function beginExport(view, owner, endsWithOwner) {
 /**
  * @param {View} view
  * @param {object} buffer
+ * @param {unknown} [options]
  */
-function exportMemory(view, buffer) {
+function exportMemory(view, buffer, options) {
+  const { shape } = checkOptions(options, ['shape']);
+  const shaped = shape === undefined ? {} : { shape: checkShape(shape, view.length) };
   const state = { lifetime: new Lifetime(), buffer };
   const { id, fields } = beginExport(view, state, false);
   state.lifetime.id = id;
-  return new IpcHandle(ADOPT, state, fields);
+  return new IpcHandle(ADOPT, state, { ...fields, ...shaped });
 }
 
 /**
@@ -138,9 +149,13 @@ function opening(exporter, open) {
 /**
  * @param {unknown} input
  * @param {DType} [expectedType]
+ * @param {unknown} [options] for bare bytes
  */
-function openMemory(input, expectedType) {
-  const handle = parseMemoryHandle(input, expectedType);
+function openMemory(input, expectedType, options) {
+  const handle = parseMemoryHandle(
+    completeHandle(input, 'memory', options, expectedType),
+    expectedType,
+  );
   const { type, byteLength } = handle;
   const storage = new Storage('imported', deviceWithUuid(handle.deviceUuid), 0);
   const { id, start } = opening(handle.exporter, () =>
@@ -163,9 +178,13 @@ function openMemory(input, expectedType) {
 /**
  * @param {unknown} input
  * @param {{ lifetime: Lifetime, device: number }} state receives the event
+ * @param {unknown} [options] for bare bytes
  */
-function openEvent(input, state) {
-  const { deviceUuid, exporter, bytes } = parseHandle(input, 'event');
+function openEvent(input, state, options) {
+  const { deviceUuid, exporter, bytes } = parseHandle(
+    completeHandle(input, 'event', options),
+    'event',
+  );
   state.device = deviceWithUuid(deviceUuid);
   state.lifetime.id = opening(exporter, () => addon().openEvent(state, state.device, bytes));
 }

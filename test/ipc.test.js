@@ -293,6 +293,43 @@ describe('the handle format', () => {
     event.close();
   });
 
+  it('carries a shape that fits', () => {
+    const array = new Float32Buffer(6);
+    const shaped = array.getIpcHandle({ shape: [2, 3] });
+    assert.deepEqual(JSON.parse(JSON.stringify(shaped)).shape, [2, 3]);
+    assert.equal(CUDAArray.fromIpcHandle(shaped).length, 6);
+    shaped.close();
+    assert.throws(() => array.getIpcHandle({ shape: [4, 2] }), /6 elements, but got \[4,2\]/);
+    assert.throws(() => array.getIpcHandle({ shape: [-2, -3] }), /shape\[0\] must be an integer/);
+    assert.throws(() => array.getIpcHandle({ shape: 6 }), /shape must be an array/);
+  });
+
+  it('is not needed for the driver’s bare bytes', async () => {
+    const event = new CUDAEvent({ interprocess: true });
+    const handles = [new Int32Buffer([1, 2, 3]).getIpcHandle(), event.getIpcHandle()];
+    await inChild(
+      ({ cuda: { CUDAArray, CUDAEvent, Int32Buffer }, assert, args: [memory, event] }) => {
+        const bytes = Buffer.from(memory.handle);
+        const tail = Int32Buffer.fromIpcHandle(bytes, { length: 2, byteOffset: 4 });
+        assert.deepEqual([...tail], [2, 3]);
+        const head = CUDAArray.fromIpcHandle(memory.handle, { type: 'uint8', length: 2 });
+        assert.deepEqual([...head], [1, 0]);
+        assert.equal(CUDAEvent.fromIpcHandle(Uint8Array.from(event.handle)).query(), true);
+        for (const [open, message] of [
+          [() => Int32Buffer.fromIpcHandle(bytes), /length must be a number/],
+          [() => CUDAArray.fromIpcHandle(bytes, { length: 1 }), /type must be a class/],
+          [() => Int32Buffer.fromIpcHandle(bytes, { length: 1e6 }), /its allocation has/],
+          [() => Int32Buffer.fromIpcHandle(bytes.subarray(2), { length: 1 }), /must be 64/],
+          [() => Int32Buffer.fromIpcHandle(memory, { length: 1 }), /for the bare 64 bytes/],
+        ]) {
+          assert.throws(open, message);
+        }
+      },
+      { args: handles },
+    );
+    handles.forEach((each) => each.close());
+  });
+
   it('refuses what is malformed, by field', () => {
     const json = handle.toJSON();
     const cases = [

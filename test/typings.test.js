@@ -135,7 +135,7 @@ describe('the typings', () => {
         ].map(([, key]) => key),
       );
     const array = new cuda.Int32Buffer(1);
-    const handle = array.getIpcHandle();
+    const handle = array.getIpcHandle({ shape: [1] });
     assert.deepEqual(fieldsOf('MemoryStats'), sorted(Object.keys(cuda.memoryStats())));
     assert.deepEqual(fieldsOf('PointerAttributes'), sorted(Object.keys(array.buffer.attributes())));
     assert.deepEqual(fieldsOf('IpcHandleJSON'), sorted(Object.keys(handle)));

@@ -1,11 +1,11 @@
 'use strict';
 
 const { randomUUID } = require('node:crypto');
-const { checkType } = require('../array');
 const { refuseInCapture } = require('../capturing');
 const { checkInteger, checkOptions, rangeError, typeError } = require('../check');
 const { checkDevice } = require('../device');
 const { identityOf } = require('../device-properties');
+const { checkType } = require('../dtype');
 const { disposedError } = require('../error');
 const { ADOPT, Lifetime, Resource, unscoped } = require('../lifetime');
 const { checkStream } = require('../stream');

@@ -3,9 +3,9 @@
 // The array classes, with the behaviour that the old package's programs rely on.
 
 const { isAnyArrayBuffer } = require('node:util').types;
-const { TYPE } = require('../array');
 const { viewFromArguments } = require('../array-source');
 const { isObject } = require('../check');
+const { TYPE } = require('../dtype');
 const { isHostArray } = require('../dtype');
 const { isForeign } = require('../foreign');
 const { ADOPT } = require('../lifetime');
