@@ -8,6 +8,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { ROOT } = require('./build');
 
+const PYTHON_FOLDERS = ['bench', 'examples', 'python', 'test'];
 const fix = process.argv.includes('--fix');
 
 const cFiles = ['src', 'lib', 'examples', 'bench', 'test'].flatMap((folder) =>
@@ -27,7 +28,7 @@ const commands = [
   ['clang-format', ...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...cFiles],
 ];
 if (!fix) {
-  commands.push(['eslint', '.'], ['flake8', '--max-line-length=100', 'bench']);
+  commands.push(['eslint', '.'], ['flake8', '--max-line-length=100', ...PYTHON_FOLDERS]);
   for (const file of cFiles.filter((name) => name.endsWith('.c'))) {
     commands.push(['clang-tidy', '--quiet', file, '--', ...compilerFlags]);
   }
