@@ -78,8 +78,13 @@ function preludeFor(code) {
 ${typedefs.join('\n')}
 // libcu++ defines these two again.
 #pragma nv_diag_suppress 47
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#if __CUDACC_VER_MAJOR__ >= 13
+#define INFINITY __builtin_bit_cast(float, 0x7F800000)
+#define NAN __builtin_bit_cast(float, 0x7FC00000)
+#else
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
+#endif
 #endif
 `;
 }

@@ -1,19 +1,10 @@
 'use strict';
 
-// NVIDIA's own NVRTC needs no GPU, so these run against it even where the rest is emulated.
-
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { findIncludeFolder } = require('../../scripts/api/toolkit');
-const { ROOT, inChild, itIf, useFolder } = require('../support');
-
-const REAL = { CUDAJS_EMULATE: '0' };
-const toolkit = path.join(findIncludeFolder() ?? '/', '..');
-const libraries = ['lib64', 'lib']
-  .map((name) => path.join(toolkit, name))
-  .find((folder) => fs.existsSync(`${folder}/libnvrtc.so.13`));
-const itWithNvrtc = itIf(libraries, 'NVRTC 13');
+const { ROOT, inChild, useFolder } = require('../support');
+const { REAL_NVRTC, itWithNvrtc } = require('../support/nvrtc');
 
 describe('NVRTC', () => {
   const file = useFolder();
@@ -41,7 +32,7 @@ describe('NVRTC', () => {
           assert.deepEqual([log, kernels.length], ['', templates.length + 1], name);
         }
       },
-      { args: sources, env: REAL },
+      { args: sources, env: REAL_NVRTC },
     );
   });
 
@@ -53,7 +44,25 @@ describe('NVRTC', () => {
         assert.throws(() => cuda.buildModule(source, { arch: 'sm_90', compatibility: 2 }), /wgmma/);
         assert.throws(() => cuda.buildModule(source, { compatibility: 1 }), /wgmma/);
       },
-      { env: REAL },
+      { env: REAL_NVRTC },
+    ),
+  );
+
+  itWithNvrtc('knows INFINITY and NAN with no header, as constants', () =>
+    inChild(
+      ({ cuda, assert }) => {
+        const source =
+          'constexpr float top = INFINITY; __global__ void k(float *x) { x[0] = top; x[9] = NAN; }';
+        const { log, ptx } = require('./lib/module-format').decodeModule(
+          cuda.buildModule(source, { compatibility: 1 }),
+        );
+        const stored = String(ptx)
+          .match(/\b-?\d{7,}\b(?=;)/g)
+          .map(Number);
+        const floats = new Float32Array(Int32Array.from(stored).buffer);
+        assert.deepEqual([log, ...floats], ['', Infinity, NaN]);
+      },
+      { env: REAL_NVRTC },
     ),
   );
 
@@ -65,7 +74,7 @@ describe('NVRTC', () => {
         const [kernel] = require('./lib/module-format').decodeModule(bytes).kernels;
         assert.equal(kernel.parameters[0].type, 'unsigned short*');
       },
-      { env: REAL },
+      { env: REAL_NVRTC },
     ),
   );
 
@@ -99,7 +108,7 @@ describe('NVRTC', () => {
           assert.notEqual(find().identity, identity);
         }
       },
-      { args: { cases, root: file() }, env: REAL },
+      { args: { cases, root: file() }, env: REAL_NVRTC },
     );
   });
 
@@ -112,6 +121,6 @@ describe('NVRTC', () => {
           message: /Tried:\n {2}CUDAJS_NVRTC: .*cudajs-test[^]*pip install.*conda install/,
         });
       },
-      { env: { ...REAL, CUDAJS_NVRTC: file() } },
+      { env: { ...REAL_NVRTC, CUDAJS_NVRTC: file() } },
     ));
 });
