@@ -48,6 +48,8 @@ function privateFolder() {
   return uid === process.geteuid?.() && (mode & 0o022) === 0 ? folder : undefined;
 }
 
+const cacheFolder = () => (limitBytes() > 0 ? orNothing(privateFolder) : undefined);
+
 /**
  * @param {Request} request
  * @param {Target} target
@@ -55,7 +57,7 @@ function privateFolder() {
  * @returns {string | undefined} the entry's path, or undefined if this cannot be cached
  */
 function entryFor(request, target, compiler) {
-  const folder = limitBytes() > 0 ? orNothing(privateFolder) : undefined;
+  const folder = cacheFolder();
   const included = folder && readIncludes(request);
   if (!included) return undefined;
   const inputs = [version, FORMAT_VERSION, compiler.identity, target, request, [...included]];
@@ -90,19 +92,30 @@ function evict(folder) {
 }
 
 /**
- * @param {string} entry
- * @param {BuiltModule} built
+ * @param {string} file
+ * @param {string | Buffer} contents
  */
-function writeEntry(entry, built) {
-  const draft = `${entry}.${randomUUID()}`;
+function writeAtomically(file, contents) {
+  const draft = `${file}.${randomUUID()}`;
   orNothing(() => {
-    fs.writeFileSync(draft, encodeModule(built), { mode: 0o600, flag: 'wx' });
-    fs.renameSync(draft, entry);
-    evict(path.dirname(entry));
+    fs.writeFileSync(draft, contents, { mode: 0o600, flag: 'wx' });
+    fs.renameSync(draft, file);
   });
   orNothing(() => fs.rmSync(draft, { force: true }));
 }
 
+/**
+ * @param {string} entry
+ * @param {BuiltModule} built
+ */
+function writeEntry(entry, built) {
+  writeAtomically(entry, encodeModule(built));
+  orNothing(() => evict(path.dirname(entry)));
+}
+
+exports.cacheFolder = cacheFolder;
 exports.entryFor = entryFor;
+exports.orNothing = orNothing;
 exports.readEntry = readEntry;
+exports.writeAtomically = writeAtomically;
 exports.writeEntry = writeEntry;

@@ -5,6 +5,7 @@ const { refuseInCapture } = require('./capturing');
 const check = require('./check');
 const { identityOf, propertiesOf } = require('./device-properties');
 const { explaining } = require('./error');
+const { throwLateError } = require('./late-errors');
 const { finished } = require('./wait');
 
 /** @import { Properties } from './device-properties' */
@@ -165,6 +166,7 @@ class CUDADevice {
   synchronize() {
     refuseInCapture('device.synchronize()');
     addon().deviceSynchronize(this.#id);
+    throwLateError();
     return this;
   }
 

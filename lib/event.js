@@ -4,6 +4,7 @@ const { addon } = require('./addon');
 const { checkBoolean, checkInteger, checkOptions, isObject, typeError } = require('./check');
 const { checkDevice, checkDeviceOption } = require('./device');
 const { exportEvent, openEvent } = require('./ipc');
+const { throwLateError } = require('./late-errors');
 const { ADOPT, Lifetime, Resource } = require('./lifetime');
 const { finished } = require('./wait');
 
@@ -91,6 +92,7 @@ class CUDAEvent extends Resource {
 
   synchronize() {
     addon().eventSynchronize(this.#state.liveId());
+    throwLateError();
     return this;
   }
 

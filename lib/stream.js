@@ -5,6 +5,7 @@ const { capturing } = require('./capturing');
 const { checkInteger, checkOptions, isObject, typeError } = require('./check');
 const { checkDevice, checkDeviceOption } = require('./device');
 const { checkEvent } = require('./event');
+const { throwLateError } = require('./late-errors');
 const { ADOPT, Lifetime, Resource, unscoped } = require('./lifetime');
 const { findGpuOperand, findView } = require('./operand');
 const { finished } = require('./wait');
@@ -213,6 +214,7 @@ class CUDAStream extends Resource {
 
   synchronize() {
     addon().streamSynchronize(this.#id);
+    throwLateError();
     return this;
   }
 

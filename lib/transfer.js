@@ -4,6 +4,7 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Order, addon } = require('./addon');
+const { throwLateError } = require('./late-errors');
 const { View } = require('./view');
 const { settle } = require('./wait');
 
@@ -140,6 +141,7 @@ class Copy {
       const direct = view.type.asStored(target);
       const stored = direct?.subarray(start, start + view.length) ?? view.allocateStored();
       await download(stored);
+      throwLateError();
       if (direct) return;
       await convertInTurns(view.length, this.signal, (begin, end) =>
         view.type.decode(stored, target, start, begin, end),

@@ -2,6 +2,7 @@
 
 const { Order, addon } = require('./addon');
 const { rangeError } = require('./check');
+const { throwLateError } = require('./late-errors');
 const { Lifetime } = require('./lifetime');
 const { toIndex } = require('./range');
 
@@ -90,6 +91,7 @@ class View {
    */
   transfer(isUpload, stored) {
     addon().transferNow(isUpload, this.byteLength, this.access(isUpload), this.byteOffset, stored);
+    if (!isUpload) throwLateError();
   }
 
   /** Blocks until all queued work on the buffer is done. */

@@ -5,6 +5,7 @@
 
 const { addon, news } = require('./addon');
 const { checkOptions, typeError } = require('./check');
+const { throwLateError } = require('./late-errors');
 
 const POLL_MILLISECONDS = 0.05;
 
@@ -126,6 +127,7 @@ function checkSignal(signal) {
 async function finished(options, startWait) {
   const signal = checkSignal(checkOptions(options, ['signal']).signal);
   await settle(startWait(), signal);
+  throwLateError();
 }
 
 exports.checkSignal = checkSignal;

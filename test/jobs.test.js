@@ -4,6 +4,8 @@
 
 const assert = require('node:assert/strict');
 const { execFileSync, spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const { PNG } = require('pngjs');
 const { MIB, ROOT, itIf, noise, useFolder } = require('./support');
 
 function run(example, ...args) {
@@ -58,6 +60,14 @@ describe('the example that', () => {
       );
     },
   );
+
+  it('has a kernel in JavaScript draws the set black, and the rest in colour', () => {
+    run('mandelbrot', file('out.png'), '40');
+    const { data } = PNG.sync.read(fs.readFileSync(file('out.png')));
+    const pixel = (x, y) => [...data.subarray(4 * (40 * y + x)).subarray(0, 4)];
+    assert.deepEqual(pixel(27, 15), [0, 0, 0, 255]);
+    assert.ok(pixel(39, 3)[2] > 0);
+  });
 
   it('brings its own GL draws a triangle', () =>
     assert.match(run('own-gl'), /covers 20\d\d of 4096/));

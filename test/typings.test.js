@@ -95,6 +95,31 @@ describe('the typings', () => {
     assert.deepEqual(sorted([...own, ...passedOn]), sorted(Object.keys(require('cudajs/rapids'))));
   });
 
+  it('of cudajs/jit agree with its exports, their members and those of gpu', () => {
+    const jit = require('cudajs/jit');
+    const text = read('lib/jit/index.d.ts');
+    const membersOf = (...names) =>
+      names.flatMap((name) =>
+        RegExp(`^export interface ${name}\\b[^]*?\n}`, 'm')
+          .exec(text)[0]
+          .match(/(?<=^ {2}(readonly )?)\w+(?=[(<:])/gm),
+      );
+    assert.deepEqual(sorted(text.match(/(?<=^export function )\w+/gm)), sorted(Object.keys(jit)));
+    for (const made of [jit.kernel('() => {}'), jit.nest({ i: 1 }, '() => {}')]) {
+      const own = Object.getPrototypeOf(made);
+      const actual = [own, Object.getPrototypeOf(own)].flatMap(Object.getOwnPropertyNames);
+      assert.deepEqual(
+        sorted(['constructor', ...membersOf('Compiled', own.constructor.name)]),
+        sorted(actual),
+      );
+    }
+    const { CASTS, GPU } = require('../lib/jit/typing/gpu');
+    assert.deepEqual(
+      sorted([...membersOf('Gpu'), ...Object.keys(CASTS)]),
+      sorted(Object.keys(GPU)),
+    );
+  });
+
   it('of the one-to-one namespaces agree with their members', () => {
     for (const library of ['driver', 'runtime', 'nvrtc']) {
       const names = read(`build/api/${library}.d.ts`).match(/(?<=^ {2}(readonly )?)\w+(?=[(:])/gm);
@@ -106,6 +131,7 @@ describe('the typings', () => {
     const files = [
       'index',
       'lib/gl/index',
+      'lib/jit/index',
       'lib/rapids/index',
       'build/api/driver',
       'build/api/runtime',

@@ -151,6 +151,7 @@ static blob_t compile(const char *folder, const compile_input_t *input, bool lin
       "-fvisibility=hidden",
       "-fno-strict-aliasing",
       "-fwrapv",
+      "-ffp-contract=off",
       "-w",
       "-fno-exceptions",
       "-fdiagnostics-color=never",

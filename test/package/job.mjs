@@ -7,6 +7,7 @@ import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import { CUDAArray, Float32Buffer, compile, driver } from 'cudajs';
 import { Renderer } from 'cudajs/gl';
+import { kernel } from 'cudajs/jit';
 import { Device } from 'cudajs/rapids';
 
 if (process.env.HANDLE) {
@@ -28,6 +29,9 @@ if (process.env.HANDLE) {
     .kernel('green')
     .launch({ threads: 1 }, point);
   assert.deepEqual([...(await point.toArrayAsync())], [0, 0, 0, 1, 0]);
+
+  kernel((gpu, point) => void (point[gpu.index] *= 2))(point);
+  assert.equal(point[3], 2);
 
   const handle = point.getIpcHandle();
   const flags = globalThis.Deno ? ['run', '--allow-all'] : [];

@@ -9,6 +9,7 @@ import {
   scope,
 } from 'cudajs';
 import { Renderer, registerBuffer, withMapped } from 'cudajs/gl';
+import { type KernelArray, kernel, nest } from 'cudajs/jit';
 import * as rapids from 'cudajs/rapids';
 
 export async function use(): Promise<Float32Array> {
@@ -28,6 +29,20 @@ export async function use(): Promise<Float32Array> {
   old.set(new DataView(new ArrayBuffer(name.length)), Number(isIdle));
   stream.use(old);
 
+  using scale = kernel(
+    (gpu, a: KernelArray, by: number) => gpu.atomicAdd(a, gpu.threadIdx.x, by * gpu.constants.N),
+    { constants: { N: 2 } },
+  );
+  scale(x, 2);
+  const tuned = await nest({ i: 3 }, ({ i }, a) => (a[i] = i))
+    .split('i', 2)
+    .tune(x, { budget: 1 });
+  tuned(x);
+
+  // @ts-expect-error: it takes an array of numbers
+  scale(new Int64Buffer(1), 2);
+  // @ts-expect-error: gpu has no such member
+  kernel((gpu) => gpu.thread);
   // @ts-expect-error: its elements are bigints
   new Int64Buffer(1).fill(1);
   // @ts-expect-error: there is no such option

@@ -19,6 +19,7 @@
 #define __shared__ thread_local
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#define __builtin_assume(condition) assert(condition)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define asm                                                                   \
   static_assert(false, "Inline PTX needs a GPU: the emulator cannot run it"); \
@@ -215,6 +216,12 @@ inline double rsqrt(double x) {
 }
 inline float __saturatef(float x) {
   return fminf(fmaxf(x, 0), 1);
+}
+inline float __fmul_rn(float x, float y) {
+  return x * y;
+}
+inline double __dmul_rn(double x, double y) {
+  return x * y;
 }
 inline float __fdividef(float x, float y) {
   return x / y;

@@ -1,0 +1,237 @@
+// JavaScript's arithmetic, in CUDA C. A kernel gets only the paragraphs that define a name it uses,
+// so each paragraph defines one name, after those that it needs.
+
+// The host reads this. One store writes it, so two threads cannot mix their reports.
+struct alignas(16) Fault {
+  double value;
+  unsigned long long length_and_site;
+};
+
+__device__ inline void report(js::Fault *fault, int site, double value = 0, Int length = 0) {
+  if (*(volatile unsigned long long *)&fault->length_and_site) return;
+  *fault = js::Fault{value, (unsigned long long)length << 24 | site};
+  __threadfence_system();
+}
+
+__device__ inline bool isIndex(Int i, Int length) {
+  return (unsigned long long)i < (unsigned long long)length;
+}
+__device__ inline bool isIndex(double i, Int length) {
+  return i >= 0 && i < length && i == trunc(i);
+}
+__device__ inline bool isIndex(float i, Int length) {
+  return i >= 0 && i < 0x1p62f && (Int)i < length && i == truncf(i);
+}
+
+__device__ inline Int lane() {
+  return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+}
+
+template <class T>
+__device__ inline bool isTruthy(T x) {
+  return x < 0 || x > 0;
+}
+
+template <class T>
+__device__ inline bool isNaN(T x) {
+  return x != x;
+}
+
+template <class T>
+__device__ inline bool isFinite(T x) {
+  return x - x == 0;
+}
+
+template <class T>
+__device__ inline bool isInteger(T x) {
+  return x - trunc(x) == 0;
+}
+
+__device__ inline Int toInt32(double x) {
+  if (fabs(x) < 0x1p63) return (int)(Int)x;
+  return js::isFinite(x) ? (int)(Int)(x - trunc(x * 0x1p-32) * 0x1p32) : 0;
+}
+__device__ inline Int toInt32(float x) {
+  return fabsf(x) < 0x1p31f ? (int)x : js::toInt32((double)x);
+}
+
+template <class T>
+__device__ inline unsigned char clamped(T x) {
+  return x >= 255 ? 255 : x > 0 ? (int)rint(x) : 0;
+}
+__device__ inline unsigned char clamped(Int x) {
+  return x >= 255 ? 255 : x > 0 ? x : 0;
+}
+
+__device__ inline Int bitAnd(Int a, Int b) {
+  return (int)a & (int)b;
+}
+
+__device__ inline Int bitOr(Int a, Int b) {
+  return (int)a | (int)b;
+}
+
+__device__ inline Int bitXor(Int a, Int b) {
+  return (int)a ^ (int)b;
+}
+
+__device__ inline Int bitNot(Int a) {
+  return ~(int)a;
+}
+
+__device__ inline Int shiftLeft(Int a, Int b) {
+  return (int)((unsigned)a << (b & 31));
+}
+
+__device__ inline Int shiftRight(Int a, Int b) {
+  return (int)a >> (b & 31);
+}
+
+__device__ inline Int shiftUnsigned(Int a, Int b) {
+  return (unsigned)a >> (b & 31);
+}
+
+__device__ inline Int imul(Int a, Int b) {
+  return (int)((unsigned)a * (unsigned)b);
+}
+
+__device__ inline Int clz32(Int a) {
+  return __clz((int)a);
+}
+
+__device__ inline Int quotient(Int a, Int b) {
+  return b == -1 ? -a : b ? a / b : 0;
+}
+
+__device__ inline Int remainder(Int a, Int b) {
+  return b && b != -1 ? a % b : 0;
+}
+
+template <class T>
+__device__ inline T floatRemainder(Int a, Int b) {
+  return b ? copysign((T)js::remainder(a, b), (T)(a < 0 ? -1 : 1)) : (T)NAN;
+}
+
+__device__ inline Int floorDivide(Int a, Int positive) {
+  return a / positive - (a % positive < 0);
+}
+
+template <class T>
+__device__ inline T square(T x) {
+  return x * x;
+}
+__device__ inline double square(double x) {
+  return __dmul_rn(x, x);
+}
+
+// Whole powers are multiplied out, since pow() need not give even 2 ** 3 exactly.
+template <class T>
+__device__ inline T power(T x, T y) {
+  if (y != y || (fabs(x) == 1 && !js::isFinite(y))) return NAN;
+  if (!(js::isInteger(x) && js::isInteger(y) && y >= 0 && y < 1024)) return pow(x, y);
+  T result = 1;
+  for (int bits = (int)y; bits; bits >>= 1, x *= x) {
+    if (bits & 1) result *= x;
+  }
+  return result;
+}
+
+__device__ inline Int absolute(Int x) {
+  return x < 0 ? -x : x;
+}
+
+template <class T>
+__device__ inline T sign(T x) {
+  return x > 0 ? 1 : x < 0 ? -1 : x;
+}
+
+template <class T>
+__device__ inline T roundHalfUp(T x) {
+  T below = floor(x);
+  return copysign(x - below >= (T)0.5 ? below + 1 : below, x);
+}
+
+template <class T>
+__device__ inline T least(T a, T b) {
+  return a != a || a < b || (a == b && copysign((T)1, a) < 0) ? a : b;
+}
+__device__ inline Int least(Int a, Int b) {
+  return a < b ? a : b;
+}
+#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 800
+__device__ inline float least(float a, float b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
+
+template <class T>
+__device__ inline T greatest(T a, T b) {
+  return a != a || a > b || (a == b && copysign((T)1, a) > 0) ? a : b;
+}
+__device__ inline Int greatest(Int a, Int b) {
+  return a > b ? a : b;
+}
+#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 800
+__device__ inline float greatest(float a, float b) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
+
+__device__ inline BigInt bigint(unsigned long long high, unsigned long long low) {
+  return (BigInt)((unsigned __int128)high << 64 | low);
+}
+
+__device__ inline BigInt bigMultiply(BigInt a, BigInt b) {
+  return (BigInt)((unsigned __int128)a * (unsigned __int128)b);
+}
+
+__device__ inline BigInt bigDivide(BigInt a, BigInt b) {
+  if (b == 0 || b == -1) return js::bigMultiply(a, b);
+  return a == (Int)a && b == (Int)b ? (Int)a / (Int)b : a / b;
+}
+
+__device__ inline BigInt bigRemainder(BigInt a, BigInt b) {
+  return b ? a - js::bigDivide(a, b) * b : 0;
+}
+
+__device__ inline BigInt bigPower(BigInt x, BigInt y) {
+  BigInt result = 1;
+  for (; y > 0; y >>= 1, x = js::bigMultiply(x, x)) {
+    if (y & 1) result = js::bigMultiply(result, x);
+  }
+  return result;
+}
+
+__device__ inline BigInt bigShift(BigInt a, BigInt left) {
+  if (left < 0) return a >> (left < -127 ? 127 : (int)-left);
+  return left > 127 ? 0 : (BigInt)((unsigned __int128)a << (int)left);
+}
+
+__device__ inline BigInt asIntN(int bits, BigInt x) {
+  return js::bigShift(x, 128 - bits) >> (128 - bits);
+}
+
+__device__ inline BigInt asUintN(int bits, BigInt x) {
+  return x & (BigInt)(((unsigned __int128)1 << bits) - 1);
+}
+
+template <class To, class From>
+__device__ inline To bitsAs(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// For the atomics that CUDA lacks. Bits is the unsigned type of T's size.
+template <class Bits, class T, class Combine>
+__device__ inline T atomicUpdate(T *cell, T value, Combine combine) {
+  Bits seen = js::bitsAs<Bits>(*cell);
+  for (;;) {
+    Bits expected = seen;
+    Bits next = js::bitsAs<Bits>(combine(js::bitsAs<T>(expected), value));
+    seen = atomicCAS((Bits *)cell, expected, next);
+    if (seen == expected) return js::bitsAs<T>(seen);
+  }
+}

@@ -1,0 +1,4 @@
+'use strict';
+
+exports.kernel = require('./kernel').kernel;
+exports.nest = require('./nest').nest;

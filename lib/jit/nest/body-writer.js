@@ -1,0 +1,152 @@
+'use strict';
+
+// Writes a nest's body as C, with each affine index worked out from the scheduled loops.
+
+const { StatementWriter } = require('../emitting/statements');
+const { allStatements, expressionsOf } = require('../walk');
+const { packedStrides, reach, strided, sumText, termsOf } = require('./sum');
+
+/** @import { Access, Expression, Statement, Variable } from '../ir' */
+/** @import { Plan, RegisterTile } from './plan' */
+/** @import { Guard, Loop } from './schedule' */
+/** @import { Term } from './sum' */
+
+/** Leaves room for a tile's halo, and for the step past the last of a double buffer. */
+const NARROW_LIMIT = 2 ** 29;
+
+class BodyWriter extends StatementWriter {
+  /** @type {Set<Variable>} */
+  #needed = new Set();
+
+  /** @param {Plan} plan */
+  constructor(plan) {
+    super();
+    this.plan = plan;
+    const { touches, program } = plan.analysis;
+    const sizes = touches.map(({ affine }) => {
+      const terms = affine ? termsOf(affine, plan.loops) : [];
+      return reach(terms) - reach(terms, Math.min) + Math.abs(affine?.offset ?? 0);
+    });
+    /** 32-bit indices take fewer instructions and registers. */
+    this.indexType = Math.max(reach(strided(plan.loops)), ...sizes) < NARROW_LIMIT ? 'int' : 'Int';
+    for (const statement of allStatements(program.body)) {
+      if (!this.#isKept(statement)) continue;
+      if (statement.kind !== 'store') expressionsOf(statement).forEach((each) => this.#need(each));
+      else this.#need(statement.value);
+    }
+  }
+
+  /**
+   * Notes the variables that have to be worked out. An affine index needs none.
+   * @param {Expression} expression
+   */
+  #need(expression) {
+    if (expression.kind === 'operation') expression.args.forEach((arg) => this.#need(arg));
+    if (expression.kind === 'load' && !this.plan.analysis.affineOf(expression.access)) {
+      this.#need(expression.access.index);
+    }
+    if (expression.kind !== 'variable' || this.#needed.has(expression.variable)) return;
+    this.#needed.add(expression.variable);
+    if (expression.variable.definition) this.#need(expression.variable.definition);
+  }
+
+  /** @param {Statement} statement */
+  #isKept(statement) {
+    if (statement.kind === 'check') return !this.plan.analysis.needless.has(statement);
+    return (
+      statement.kind !== 'declare' ||
+      !statement.variable.definition ||
+      this.#needed.has(statement.variable)
+    );
+  }
+
+  /** @type {StatementWriter['lines']} */
+  lines(statements, exits) {
+    return super.lines(
+      statements.filter((statement) => this.#isKept(statement)),
+      exits,
+    );
+  }
+
+  /**
+   * @param {Term[]} terms
+   * @param {number} [offset]
+   */
+  sum(terms, offset) {
+    const moving = terms.filter(([loop]) => loop.extent > 1);
+    return sumText(
+      moving.map(([loop, times]) => [this.names.of(loop), times]),
+      offset,
+    );
+  }
+
+  /**
+   * @param {Guard[]} guards
+   * @param {Loop[]} last loops to take at their last iteration
+   */
+  condition(guards, last = []) {
+    return guards
+      .map(({ loops, limit }) => {
+        const [fixed, free] = [true, false].map((isLast) =>
+          strided(loops.filter((loop) => last.includes(loop) === isLast)),
+        );
+        return `${this.sum(free, reach(fixed))} < ${limit}`;
+      })
+      .join(' && ');
+  }
+
+  /** @param {RegisterTile} tile */
+  register(tile) {
+    const strides = packedStrides(tile.loops);
+    return `${this.names.of(tile)}[${this.sum(tile.loops.map((loop, i) => [loop, strides[i]]))}]`;
+  }
+
+  /**
+   * @param {Pick<RegisterTile, 'array' | 'affine'>} place
+   */
+  inArray({ array, affine }) {
+    return `${this.names.of(array)}[${this.sum(termsOf(affine, this.plan.loops), affine.offset)}]`;
+  }
+
+  /** @param {Access} access */
+  element(access) {
+    const { array } = access;
+    const { analysis, sharedTiles, registerTiles } = this.plan;
+    const affine = analysis.affineOf(access);
+    if (!affine) return super.element(access);
+    const steps = String(affine.steps);
+    const own = registerTiles.find(
+      (tile) =>
+        tile.array === array &&
+        String(tile.affine.steps) === steps &&
+        tile.affine.offset === affine.offset,
+    );
+    if (own) return this.register(own);
+    const tile = sharedTiles.find(
+      (each) => each.array === array && String(each.reads[0].steps) === steps,
+    );
+    if (!tile) return this.inArray({ array, affine });
+    const { at, doubleBuffer } = tile.cache;
+    const { terms, offset } = tile.position(affine);
+    return `${this.names.of(tile)}${doubleBuffer && at ? `[${this.names.of(at)} & 1]` : ''}[${this.sum(terms, offset)}]`;
+  }
+
+  /** One iteration. */
+  body() {
+    const {
+      loops,
+      analysis: { axes, program },
+    } = this.plan;
+    const values = axes.flatMap((variable, axis) => {
+      const sum = this.sum(strided(loops.filter((loop) => loop.axis === axis)));
+      return this.#needed.has(variable) ? [`const ${this.parameter(variable)} = ${sum};`] : [];
+    });
+    const { body, end } = program;
+    return [
+      ...values,
+      ...this.lines(end.isUsed ? [{ kind: 'block', body, end }] : body, new Map()),
+    ];
+  }
+}
+
+exports.BodyWriter = BodyWriter;

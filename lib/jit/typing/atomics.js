@@ -1,0 +1,44 @@
+'use strict';
+
+const { builtin } = require('./builtin');
+const { arrayOf } = require('./members');
+const { Refusal, cast, checkExpression, typeOfElement } = require('./types');
+
+/** @import { Builder } from './builder' */
+/** @import { Value } from './value' */
+
+const ON_FLOATS = ['add', 'sub', 'min', 'max', 'exchange'];
+
+/** @type {(op: string, builder: Builder, args: Value[]) => Value} */
+function atomic(op, builder, [target, index, ...operands]) {
+  const array = arrayOf(builder, target);
+  const { dtype, space } = array;
+  builder.noteWrite(array);
+  if (space === 'local') throw new Refusal('An atomic needs an array that threads share');
+  if (dtype.bytes < 4 || (dtype.name.includes('float') && !ON_FLOATS.includes(op))) {
+    const kinds = ON_FLOATS.includes(op) ? 'integers or floats' : 'integers';
+    throw new Refusal(
+      `This atomic needs ${kinds} of 32 or 64 bits, but '${array.name}' holds ${dtype.name}`,
+    );
+  }
+  const args = operands.map((operand) => cast(dtype, checkExpression(operand)));
+  const access = builder.access(array, checkExpression(index));
+  return builder.perform(op, typeOfElement(dtype), args, access);
+}
+
+/**
+ * @param {string} ops with spaces between
+ * @param {(op: string) => string} nameOf
+ */
+const atomicsLike = (ops, nameOf) =>
+  Object.fromEntries(
+    ops.split(' ').map((op) => {
+      const count = op === 'compareExchange' ? 4 : 3;
+      return [
+        nameOf(op),
+        builtin(nameOf(op), [count, count], (builder, args) => atomic(op, builder, args)),
+      ];
+    }),
+  );
+
+exports.atomicsLike = atomicsLike;

@@ -1,0 +1,197 @@
+'use strict';
+
+const { TRUE, newLabel } = require('./builder');
+const { announce, declare } = require('./declarations');
+const { Expressions, refuseSyntax } = require('./expressions');
+const { compare, unary } = require('./operators');
+const { constant } = require('./types');
+
+/** @import * as acorn from 'acorn' */
+/** @import { Expression, Statement } from '../ir' */
+/** @import { Frame } from './builder' */
+
+/** @param {Expressions} context */
+const inner = ({ builder, scope }) => new Expressions(builder, scope.within());
+
+/**
+ * @param {Expressions} context
+ * @param {acorn.AnyNode[]} nodes
+ */
+function lowerAll(context, nodes) {
+  announce(context, nodes);
+  for (const node of nodes) lowerStatement(context, node);
+}
+
+/**
+ * @param {Expressions} context
+ * @param {acorn.AnyNode | null | undefined} node
+ */
+const lowerApart = (context, node) =>
+  context.builder.collect(() => node && lowerAll(inner(context), [node])).statements;
+
+/**
+ * Runs `fn` with somewhere for `break` and `continue` to go.
+ * @template T
+ * @param {Expressions} context
+ * @param {Frame['targets'][number]} target
+ * @param {() => T} fn
+ */
+function inside({ builder: { frame } }, target, fn) {
+  frame.targets.push(target);
+  const result = fn();
+  frame.targets.pop();
+  return result;
+}
+
+/**
+ * @param {Expressions} outer
+ * @param {acorn.ForStatement | acorn.WhileStatement | acorn.DoWhileStatement} node
+ * @param {string[]} names
+ */
+function lowerLoop(outer, node, names) {
+  const context = inner(outer);
+  const { builder } = context;
+  const [next, end] = [newLabel('next'), newLabel('done')];
+  const lowerBody = () =>
+    inside(context, { names, next, end, isBreakable: true }, () => lowerApart(context, node.body));
+
+  if (node.type === 'DoWhileStatement') {
+    const body = lowerBody();
+    const { statements: update } = builder.collect(() => {
+      const test = unary('!', context.test(node.test));
+      builder.emit({
+        kind: 'if',
+        test,
+        then: builder.collect(() => builder.jump(end)).statements,
+        otherwise: [],
+      });
+    });
+    builder.emit({ kind: 'loop', before: [], test: TRUE, body, update, next, end });
+    return;
+  }
+  const { init, update: step } = node.type === 'ForStatement' ? node : {};
+  if (init?.type === 'VariableDeclaration') lowerAll(context, [init]);
+  else context.effects(init);
+  const { statements: before, value: test } = builder.collect(() =>
+    node.test ? context.test(node.test) : TRUE,
+  );
+  const body = lowerBody();
+  const update = builder.collect(() => context.effects(step)).statements;
+  builder.emit({ kind: 'loop', before, test, body, update, next, end });
+}
+
+/**
+ * The position of the first case that matches, or -1. Later cases are not evaluated.
+ * @param {Expressions} context
+ * @param {Expression} value
+ * @param {acorn.SwitchCase[]} cases
+ * @returns {Expression}
+ */
+function firstMatch(context, value, cases, position = 0) {
+  if (position === cases.length) return constant(-1);
+  const { test } = cases[position];
+  const rest = () => firstMatch(context, value, cases, position + 1);
+  if (!test) return rest();
+  const matches = context.builder.at(test, () => compare('===', value, context.expression(test)));
+  return context.builder.choose(matches, [() => constant(position), rest]);
+}
+
+/**
+ * @param {Expressions} outer
+ * @param {acorn.SwitchStatement} node
+ */
+function lowerSwitch(outer, node) {
+  const context = inner(outer);
+  const { builder } = context;
+  const discriminant = builder.save(outer.expression(node.discriminant));
+  // C cannot jump past a declaration, so those of all the cases come first.
+  announce(
+    context,
+    node.cases.flatMap(({ consequent }) => consequent),
+    true,
+  );
+  const value = firstMatch(context, discriminant, node.cases);
+  const end = newLabel('done');
+  const cases = inside(context, { names: [], end, isBreakable: true }, () =>
+    node.cases.map(({ test, consequent }, position) => ({
+      match: test ? position : undefined,
+      body: builder.collect(() => consequent.forEach((each) => lowerStatement(context, each)))
+        .statements,
+    })),
+  );
+  builder.emit({ kind: 'switch', value, cases, end });
+}
+
+/**
+ * @param {Expressions} context
+ * @param {acorn.BreakStatement | acorn.ContinueStatement} node
+ */
+function lowerJump({ builder }, { type, label }) {
+  const continues = type === 'ContinueStatement';
+  const target = builder.frame.targets.findLast(
+    ({ names, next, isBreakable }) =>
+      (!continues || next) && (label ? names.includes(label.name) : isBreakable),
+  );
+  // The parser has seen to it that there is one.
+  const destination = continues ? target?.next : target?.end;
+  if (destination) builder.jump(destination);
+}
+
+/**
+ * @param {Expressions} context
+ * @param {acorn.AnyNode} node
+ * @param {string[]} names its labels
+ */
+function lowerStatement(context, node, names = []) {
+  const { builder } = context;
+  builder.at(node, () => {
+    switch (node.type) {
+      case 'EmptyStatement':
+      case 'FunctionDeclaration':
+        return;
+      case 'ExpressionStatement':
+        return context.effects(node.expression);
+      case 'VariableDeclaration':
+        return declare(context, node);
+      case 'BlockStatement':
+        return lowerAll(inner(context), node.body);
+      case 'IfStatement': {
+        const test = context.test(node.test);
+        const [then, otherwise] = [node.consequent, node.alternate].map((arm) =>
+          lowerApart(context, arm),
+        );
+        return builder.emit({ kind: 'if', test, then, otherwise });
+      }
+      case 'ForStatement':
+      case 'WhileStatement':
+      case 'DoWhileStatement':
+        return lowerLoop(context, node, names);
+      case 'SwitchStatement':
+        return lowerSwitch(context, node);
+      case 'LabeledStatement': {
+        const target = {
+          names: [...names, node.label.name],
+          end: newLabel('done'),
+          isBreakable: false,
+        };
+        const { statements } = builder.collect(() =>
+          inside(context, target, () => lowerStatement(context, node.body, target.names)),
+        );
+        return builder.emit(...asBlock(statements, target.end));
+      }
+      case 'BreakStatement':
+      case 'ContinueStatement':
+        return lowerJump(context, node);
+      case 'ReturnStatement':
+        return builder.frame.leave(node.argument, context);
+      default:
+        throw refuseSyntax(node);
+    }
+  });
+}
+
+/** @type {(body: Statement[], end: import('../ir').Label) => Statement[]} */
+const asBlock = (body, end) => (end.isUsed ? [{ kind: 'block', body, end }] : body);
+
+exports.asBlock = asBlock;
+exports.lowerStatement = lowerStatement;
