@@ -31,6 +31,7 @@ function chooseGroups(only) {
     ...{ sizes, large, queued },
     ...require('./cases/sharing'),
     ...require('./cases/costs'),
+    ...require('./cases/jit'),
   };
   return (only?.split(',') ?? Object.keys(groups)).map((name) => {
     if (Object.hasOwn(groups, name)) return groups[name];

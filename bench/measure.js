@@ -61,6 +61,38 @@ const randomBytes = (length) => randomFillSync(new Uint8Array(new ArrayBuffer(le
 const assertSame = (actual, expected) =>
   assert.ok(Buffer.compare(actual, expected) === 0, 'The bytes differ');
 
+/** @param {number} length */
+function randomFloats(length) {
+  const floats = new Float32Array(length);
+  for (let i = 0; i < length; i++) floats[i] = Math.random();
+  return floats;
+}
+
+/**
+ * Allows for float32's rounding, measured against the largest value.
+ * @type {(actual: ArrayLike<number>, expected: ArrayLike<number>) => void}
+ */
+function assertClose(actual, expected) {
+  let [largest, gap] = [0, 0];
+  for (let i = 0; i < expected.length; i++) {
+    largest = Math.max(largest, Math.abs(expected[i]));
+    gap = Math.max(gap, Math.abs(actual[i] - expected[i]));
+  }
+  assert.ok(
+    largest > 0 && gap <= 1e-4 * largest,
+    `The values differ by ${gap}, and reach ${largest}`,
+  );
+}
+
+/**
+ * A run that queues some work several times, and waits for it.
+ * @type {(stream: import('cudajs').CUDAStream, count: number, queue: () => unknown) => () => void}
+ */
+const queuing = (stream, count, queue) => () => {
+  for (let i = 0; i < count; i++) queue();
+  stream.synchronize();
+};
+
 /**
  * Runs a function's source in a new process, and gives what it returns.
  * @param {() => unknown} fn
@@ -74,4 +106,17 @@ function inNewProcess(fn, launcher = []) {
   return JSON.parse(execFileSync(program, args, { cwd, input: source, encoding: 'utf8' }));
 }
 
-module.exports = { GIB, KIB, MIB, assertSame, atLeast, inNewProcess, quantile, race, randomBytes };
+module.exports = {
+  GIB,
+  KIB,
+  MIB,
+  assertClose,
+  assertSame,
+  atLeast,
+  inNewProcess,
+  quantile,
+  queuing,
+  race,
+  randomBytes,
+  randomFloats,
+};

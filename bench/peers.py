@@ -7,6 +7,7 @@ A peer that is not installed is left out.
 import importlib.util
 import json
 import pathlib
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,6 +16,7 @@ LENGTH = 32
 LAUNCHES = 1000
 MIB = 2**20
 GIB = 2**30
+SIDE = 4096
 SOURCE = (pathlib.Path(__file__).parent / "add.cu").read_text()
 
 LAUNCH = "Launch, 4 arguments"
@@ -94,6 +96,35 @@ def in_cupy() -> Rows:
     yield from sample_arrays(cupy.empty, {"dtype": cupy.uint8}, array)
 
 
+def sample_fastest(*ways: Callable[[], Any]) -> list[float]:
+    import torch
+
+    def finish(way: Callable[[], Any]) -> list[float]:
+        return sample(lambda: (way(), torch.cuda.synchronize()), rounds=5)
+
+    return min(map(finish, ways), key=statistics.median)
+
+
+def nests_in_torch() -> Rows:
+    import torch
+
+    torch.backends.cuda.matmul.allow_tf32 = False
+    a, b = torch.rand(2, SIDE, SIDE, device="cuda")
+
+    def min_plus(rows: Any) -> Any:
+        return (rows[:, :, None] + b).amin(1)
+
+    fused = torch.compile(min_plus)
+    yield f"Min-plus product, {SIDE}, tuned", sample_fastest(
+        lambda: [min_plus(rows) for rows in a.split(64)], lambda: fused(a)
+    )
+    yield f"Pairwise squared distances, {SIDE}, tuned", sample_fastest(
+        lambda: torch.cdist(a, b).square_(),
+        lambda: torch.addmm(a.square().sum(1, keepdim=True) + b.square().sum(1), a, b.T, alpha=-2),
+    )
+    yield f"Matrix product, {SIDE}, tuned", sample_fastest(lambda: a @ b)
+
+
 def in_torch() -> Rows:
     import torch
 
@@ -104,6 +135,7 @@ def in_torch() -> Rows:
     yield DOWNLOAD, sample(lambda: host.copy_(array), rounds=3)
     assert torch.equal(host, source)
     yield from sample_arrays(torch.empty, options, array)
+    yield from nests_in_torch()
 
 
 def in_cuda_core() -> Rows:
