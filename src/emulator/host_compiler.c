@@ -148,7 +148,6 @@ static blob_t compile(const char *folder, const compile_input_t *input, bool lin
   static const char *const always[] = {
       "-std=c++17",
       "-fPIC",
-      "-fvisibility=hidden",
       "-fno-strict-aliasing",
       "-fwrapv",
       "-ffp-contract=off",
@@ -159,7 +158,8 @@ static blob_t compile(const char *folder, const compile_input_t *input, bool lin
       "-includekernel_table.h",
       "-D__CUDACC__",
   };
-  static const char *const for_linking[] = {"-O1", "-shared", "-Wl,-z,defs"};
+  // Hidden types would hide the kernels that are instances for them, so the first pass has none.
+  static const char *const for_linking[] = {"-O1", "-shared", "-Wl,-z,defs", "-fvisibility=hidden"};
   strings_t *command = calloc(1, sizeof *command);
   if (!command) return (blob_t){0};
 
@@ -201,8 +201,16 @@ static char *matching_bracket(const char *text, char *close, char open) {
 // The name alone picks out a template's instance. Anything else may be overloaded, and needs its
 // parameters too.
 static bool append_kernel(const char *folder, const char *symbol) {
-  char *spelling = strncmp(symbol, "_Z", 2) == 0 ? os_demangle(symbol) : NULL;
-  if (!spelling) return APPEND_TO_SOURCE(folder, "CUDAJS_KERNEL(\"%s\", &%s),\n", symbol, symbol);
+  if (strncmp(symbol, "_Z", 2) != 0) {
+    return APPEND_TO_SOURCE(folder, "CUDAJS_KERNEL(\"%s\", &%s),\n", symbol, symbol);
+  }
+  // A lambda inside a kernel is protected too, and so is every template that is used with one. Such
+  // names have a function for a scope, if they demangle at all.
+  char *spelling = os_demangle(symbol);
+  if (!spelling || strstr(spelling, ")::")) {
+    free(spelling);
+    return true;
+  }
 
   char *parameters = matching_bracket(spelling, spelling + strlen(spelling) - 1, '(');
   int length = (int)(parameters - spelling);

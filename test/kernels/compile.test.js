@@ -80,6 +80,17 @@ describe('compile', () => {
     assert.equal(valueFrom(compile(source, { ...options, name: file('main.cu') })), 54321);
   });
 
+  it('finds an instance for a type of the user’s, with lambdas inside', () => {
+    const source = `struct Seven { int value = 7; };
+      template <class F> __device__ int twice(F f) { return 2 * f(); }
+      template <class T> __global__ void store(int *out) { *out = twice([] { return T().value; }); }`;
+    const out = new Int32Buffer(1);
+    compile(source, { templates: ['store<Seven>'] })
+      .kernel('store<Seven>')
+      .launch({ threads: 1 }, out);
+    assert.equal(out[0], 14);
+  });
+
   it('has the usual headers and types with no set-up', () => {
     const includes = ['stdint.h', 'cuda/std/limits', 'cuda/std/cstdint', 'cuda/std/cmath']
       .map((name) => `#include <${name}>`)

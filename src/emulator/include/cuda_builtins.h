@@ -145,6 +145,13 @@ inline unsigned __ballot_sync(unsigned mask, int predicate) {
   for (int lane = 0; lane < warpSize; lane++) votes |= (came >> lane & values[lane] & 1) << lane;
   return votes;
 }
+inline unsigned __match_any_sync(unsigned mask, unsigned long long value) {
+  const uint64_t *values;
+  uint32_t came = cudajs_thread.meet_warp(mask, value, &values);
+  unsigned peers = 0;
+  for (int lane = 0; lane < warpSize; lane++) peers |= unsigned(values[lane] == value) << lane;
+  return peers & came;
+}
 inline int __any_sync(unsigned mask, int predicate) {
   return __ballot_sync(mask, predicate) != 0;
 }
