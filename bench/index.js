@@ -32,6 +32,7 @@ function chooseGroups(only) {
     ...require('./cases/sharing'),
     ...require('./cases/costs'),
     ...require('./cases/jit'),
+    ...require('./cases/operators'),
   };
   return (only?.split(',') ?? Object.keys(groups)).map((name) => {
     if (Object.hasOwn(groups, name)) return groups[name];

@@ -125,6 +125,33 @@ def nests_in_torch() -> Rows:
     yield f"Matrix product, {SIDE}, tuned", sample_fastest(lambda: a @ b)
 
 
+def operators_in_torch() -> Rows:
+    import torch
+
+    a, b = torch.rand(2, 4 * SIDE, SIDE, device="cuda")
+    for name, way in {
+        "add": lambda: a + b,
+        "add, broadcast": lambda: a + b[0],
+        "gelu": lambda: torch.nn.functional.gelu(a),
+        "sum": a.sum,
+        "sum of rows": lambda: a.sum(1),
+        "sum of columns": lambda: a.sum(0),
+        "softmax": lambda: a.softmax(1),
+        "cumsum": lambda: a.view(-1).cumsum(0),
+        "argsort": lambda: a.view(-1).argsort(stable=True),
+    }.items():
+        yield f"Operator: {name}", sample_fastest(way)
+
+    x = a[0, :LENGTH]
+
+    def add_all() -> None:
+        for _ in range(LAUNCHES):
+            x + x
+        torch.cuda.synchronize()
+
+    yield "Operator: a small add", sample(add_all, LAUNCHES)
+
+
 def in_torch() -> Rows:
     import torch
 
@@ -136,6 +163,7 @@ def in_torch() -> Rows:
     assert torch.equal(host, source)
     yield from sample_arrays(torch.empty, options, array)
     yield from nests_in_torch()
+    yield from operators_in_torch()
 
 
 def in_cuda_core() -> Rows:

@@ -14,7 +14,7 @@ const fix = process.argv.includes('--fix');
 const cFiles = ['src', 'lib', 'examples', 'bench', 'test'].flatMap((folder) =>
   fs
     .readdirSync(path.join(ROOT, folder), { recursive: true, encoding: 'utf8' })
-    .filter((name) => /\.(c|h|cu)$/.test(name))
+    .filter((name) => /\.(c|h|cu|cuh)$/.test(name))
     .map((name) => path.join(folder, name)),
 );
 const compilerFlags = [

@@ -36,7 +36,7 @@ const MODES = {
     command: [
       ...MOCHA,
       '--invert',
-      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|tuning|a nest|a JavaScript kernel|the (text|types) (of|in) a|the example that)',
+      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|an operator|tuning|a nest|a JavaScript kernel|the (text|types) (of|in) a|the example that)',
     ],
     afterwards: [
       'gcovr',

@@ -7,19 +7,26 @@ const { spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const { createInterface } = require('node:readline');
 const cuda = require('cudajs');
-const { ROOT, assertValues, hold, itIf, letGo, useFolder } = require('./support');
+const {
+  ROOT,
+  assertValues,
+  hasPythonModule,
+  hold,
+  itIf,
+  letGo,
+  pythonRuns,
+  useFolder,
+} = require('./support');
 
 const { CUDAArray, CUDAEvent, CUDAStream, Float32Buffer, Int32Buffer } = cuda;
 const ENV = { ...process.env, PYTHONPATH: `${ROOT}/python`, PYTHONDONTWRITEBYTECODE: '1' };
 
-const pythonRuns = (code) => spawnSync('python3', ['-c', code]).status === 0;
-const has = (module) =>
-  pythonRuns(`import importlib.util as u; assert u.find_spec('${module}') is not None`);
 const itWithPython = itIf(
   pythonRuns('import sys; assert sys.version_info >= (3, 10)'),
   'Python 3.10',
 );
-const itWith = (module) => itIf(!cuda.isEmulated() && has(module), `a GPU and ${module}`);
+const itWith = (module) =>
+  itIf(!cuda.isEmulated() && hasPythonModule(module), `a GPU and ${module}`);
 
 /** Runs `talk` beside a Python half, which has to end well. */
 async function withPython(half, talk) {

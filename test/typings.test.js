@@ -6,6 +6,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const cuda = require('cudajs');
+const { Tensor } = require('cudajs/ops');
 const { ROOT } = require('./support');
 
 const read = (file) => fs.readFileSync(path.join(ROOT, file), 'utf8').replace(/\/\*[^]*?\*\//g, '');
@@ -58,6 +59,7 @@ function actualMembers(Class) {
 const OWN_PROPERTIES = {
   CUDAError: ['code', 'status', 'call', 'fatal'],
   IpcHandle: ['handle'],
+  Tensor: Object.keys(new Tensor(new cuda.Int32Buffer(0))),
   CUDAArray: ['BYTES_PER_ELEMENT'],
 };
 
@@ -65,6 +67,7 @@ describe('the typings', () => {
   for (const [entry, file] of [
     ['cudajs', 'index.d.ts'],
     ['cudajs/gl', 'lib/gl/index.d.ts'],
+    ['cudajs/ops', 'lib/ops/index.d.ts'],
   ]) {
     it(`of ${entry} agree with its exports and their members`, () => {
       const exported = require(entry);
@@ -132,6 +135,7 @@ describe('the typings', () => {
       'index',
       'lib/gl/index',
       'lib/jit/index',
+      'lib/ops/index',
       'lib/rapids/index',
       'build/api/driver',
       'build/api/runtime',

@@ -115,14 +115,14 @@ class Source {
    * @param {ErrorConstructor} Class
    * @param {string} problem
    */
-  error(node, Class, problem, code = 'ERR_CUDAJS_JIT') {
+  error(node, Class, problem) {
     const found = findInCallersFile(this.text, this.#caller);
     const { file, contents = this.text, start = 0 } = found ?? {};
     const offset = Math.min(Math.max(node.start - this.#shift, 0), this.text.length);
     const { line, column } = acorn.getLineInfo(contents, start + offset);
     const where = file ? `${file}:${line}:${column + 1}` : `line ${line} of ${this.#title}`;
     const error = new Class(`${problem}, at ${where}\n${codeFrame(contents, line, column)}`);
-    return Object.assign(error, { code, line }, file && { file });
+    return Object.assign(error, { code: 'ERR_CUDAJS_JIT', line }, file && { file });
   }
 }
 

@@ -3,16 +3,16 @@
 // The code for one signature, compiled on each device that needs it.
 
 const { compile, compileAsync } = require('../compile');
+const { faultArguments, registerFaults } = require('../faults');
 const { unscoped } = require('../lifetime');
 const { FLAGS } = require('./emitting/runtime');
-const { recordOn, registerSites } = require('./faults');
 
 /** @import { CUDAKernel } from '../kernel' */
 /** @import { CUDAModule } from '../module' */
 /** @import { Emitted } from './emitting/kernel' */
 
 class Variant {
-  /** @type {{ module: CUDAModule, kernel: CUDAKernel, record: object | undefined }[]} */
+  /** @type {{ module: CUDAModule, kernel: CUDAKernel, trailing: unknown[] }[]} */
   #loaded = [];
   #firstSite = 0;
   #isDisposed = false;
@@ -30,17 +30,15 @@ class Variant {
   /** @param {CUDAModule} module */
   #adopt(module) {
     const { name, sites } = this.emitted;
-    this.#firstSite ||= registerSites(sites);
-    const record = sites.length > 0 ? recordOn(module.device) : undefined;
-    this.#loaded[module.device] = { module, kernel: module.kernel(name), record };
-  }
-
-  /** @param {number} device */
-  kernelOn(device) {
-    if (!this.#isLoaded(device)) {
-      this.#adopt(unscoped(() => compile(this.emitted.source, { device, flags: FLAGS })));
-    }
-    return this.#loaded[device].kernel;
+    this.#firstSite ||= registerFaults(
+      sites.map(
+        ({ source, node, describe }) =>
+          (value, length) =>
+            source.error(node, RangeError, describe(value, length)),
+      ),
+    );
+    const trailing = sites.length > 0 ? faultArguments(module.device, this.#firstSite) : [];
+    return (this.#loaded[module.device] = { module, kernel: module.kernel(name), trailing });
   }
 
   /**
@@ -60,10 +58,18 @@ class Variant {
    * @param {unknown[]} args all but those for reporting a fault, which are added to it
    */
   launch(device, config, args) {
-    const kernel = this.kernelOn(device);
-    const { record } = this.#loaded[device];
-    if (record) args.push(record, this.#firstSite);
-    kernel.launch(config, ...args);
+    const { kernel, trailing } =
+      this.#loaded[device] ??
+      this.#adopt(unscoped(() => compile(this.emitted.source, { device, flags: FLAGS })));
+    for (const arg of trailing) args.push(arg);
+    try {
+      kernel.launch(config, ...args);
+    } catch (error) {
+      // A reset has unloaded it. Asking before each launch would cost a call into C.
+      if (!kernel.disposed) throw error;
+      delete this.#loaded[device];
+      this.launch(device, config, args.slice(0, args.length - trailing.length));
+    }
   }
 
   dispose() {

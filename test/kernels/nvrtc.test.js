@@ -13,7 +13,8 @@ describe('NVRTC', () => {
     const sources = ['lib', 'examples'].flatMap((folder) =>
       fs
         .readdirSync(path.join(ROOT, folder), { recursive: true })
-        .filter((name) => name.endsWith('.cu'))
+        // The operators' templates have a test of their own.
+        .filter((name) => name.endsWith('.cu') && !name.startsWith('ops/'))
         .map((name) => path.join(folder, name)),
     );
     assert.ok(sources.length >= 6);

@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { CUDAArray, Float32Buffer, compile, driver } from 'cudajs';
 import { Renderer } from 'cudajs/gl';
 import { kernel } from 'cudajs/jit';
+import { sum } from 'cudajs/ops';
 import { Device } from 'cudajs/rapids';
 
 if (process.env.HANDLE) {
@@ -31,7 +32,7 @@ if (process.env.HANDLE) {
   assert.deepEqual([...(await point.toArrayAsync())], [0, 0, 0, 1, 0]);
 
   kernel((gpu, point) => void (point[gpu.index] *= 2))(point);
-  assert.equal(point[3], 2);
+  assert.equal(sum(point).toArray()[0], 2);
 
   const handle = point.getIpcHandle();
   const flags = globalThis.Deno ? ['run', '--allow-all'] : [];

@@ -10,6 +10,7 @@ import {
 } from 'cudajs';
 import { Renderer, registerBuffer, withMapped } from 'cudajs/gl';
 import { type KernelArray, kernel, nest } from 'cudajs/jit';
+import { Tensor, add, topk } from 'cudajs/ops';
 import * as rapids from 'cudajs/rapids';
 
 export async function use(): Promise<Float32Array> {
@@ -38,6 +39,7 @@ export async function use(): Promise<Float32Array> {
     .split('i', 2)
     .tune(x, { budget: 1 });
   tuned(x);
+  using best = topk(add(new Tensor(x, [1, -1]).slice(0), 1), 2, { stream }).values;
 
   // @ts-expect-error: it takes an array of numbers
   scale(new Int64Buffer(1), 2);

@@ -4,7 +4,7 @@
 // and may use `receive` and `send` to talk to its parent.
 
 const assert = require('node:assert/strict');
-const { spawn } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
 const { on, once } = require('node:events');
 const path = require('node:path');
 const { Worker } = require('node:worker_threads');
@@ -65,4 +65,8 @@ async function inWorker(fn, args) {
   assert.deepEqual(await once(startWorker(fn, args), 'exit'), [0]);
 }
 
-module.exports = { ROOT, inChild, inWorker, startChild, startWorker };
+const pythonRuns = (code) => spawnSync('python3', ['-c', code]).status === 0;
+const hasPythonModule = (name) =>
+  pythonRuns(`import importlib.util as u; assert u.find_spec('${name}')`);
+
+module.exports = { ROOT, hasPythonModule, inChild, inWorker, pythonRuns, startChild, startWorker };

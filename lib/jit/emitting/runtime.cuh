@@ -1,18 +1,6 @@
 // JavaScript's arithmetic, in CUDA C. A kernel gets only the paragraphs that define a name it uses,
 // so each paragraph defines one name, after those that it needs.
 
-// The host reads this. One store writes it, so two threads cannot mix their reports.
-struct alignas(16) Fault {
-  double value;
-  unsigned long long length_and_site;
-};
-
-__device__ inline void report(js::Fault *fault, int site, double value = 0, Int length = 0) {
-  if (*(volatile unsigned long long *)&fault->length_and_site) return;
-  *fault = js::Fault{value, (unsigned long long)length << 24 | site};
-  __threadfence_system();
-}
-
 __device__ inline bool isIndex(Int i, Int length) {
   return (unsigned long long)i < (unsigned long long)length;
 }

@@ -1,0 +1,113 @@
+'use strict';
+
+// What every operator does with its options, its temporaries and its result.
+
+const { checkBoolean, checkOptions } = require('../check');
+const { checkDevice } = require('../device');
+const { scope } = require('../lifetime');
+const { findView } = require('../operand');
+const { checkQueue } = require('../stream');
+const { BLOCK, kernelFor } = require('./kernels');
+const { isSameShape, show, sizeOf } = require('./shapes');
+const { Tensor, allocate, checkTensor } = require('./tensor');
+const { describeTensor } = require('./types');
+
+/** @import { DType } from '../dtype' */
+/** @import { Shape } from './shapes' */
+
+/** @type {(a: Tensor, b: Tensor) => boolean} */
+function overlap({ array: a }, { array: b }) {
+  const [first, second] = [a.address, b.address];
+  return Math.max(first, second) < Math.min(first + a.byteLength, second + b.byteLength);
+}
+
+class Call {
+  /**
+   * @param {Readonly<Record<string, unknown>>} options
+   * @param {number} device
+   */
+  constructor(options, device) {
+    checkQueue(options.stream, device);
+    this.options = options;
+    this.device = device;
+    this.accumulate = checkBoolean('accumulate', options.accumulate ?? false);
+    if (this.accumulate && options.out === undefined)
+      throw new TypeError('accumulate needs an out to add to');
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {DType} type
+   */
+  allocate(shape, type) {
+    return allocate(shape, type, this.device);
+  }
+
+  /**
+   * The tensor that the user gave for a result, or else a new one.
+   * @param {Shape} shape
+   * @param {DType} type
+   */
+  target(shape, type) {
+    return this.targetFrom(this.options.out, shape, type);
+  }
+
+  /**
+   * @param {unknown} given
+   * @param {Shape} shape
+   * @param {DType} type
+   */
+  targetFrom(given, shape, type) {
+    if (given === undefined) return this.allocate(shape, type);
+    const out =
+      findView(given)?.length === sizeOf(shape)
+        ? new Tensor(given, shape)
+        : checkTensor('out', given);
+    const problem = `out must be ${type.name} ${show(shape)}, but is ${describeTensor(out)}`;
+    if (out.dtype !== type.name) throw new TypeError(problem);
+    if (!isSameShape(out.shape, shape)) throw new RangeError(problem);
+    if (out.length > 0 && out.strides.some((stride, axis) => stride === 0 && shape[axis] > 1)) {
+      throw new RangeError(
+        'out must not be broadcast, since its elements would be written many times',
+      );
+    }
+    return out;
+  }
+
+  /**
+   * @param {string} file
+   * @param {string} instance
+   * @param {number | number[]} grid
+   * @param {unknown[]} args
+   */
+  launch(file, instance, grid, args) {
+    if (grid === 0) return;
+    kernelFor(file, instance, this.device).launch(
+      { grid, block: BLOCK, stream: this.options.stream },
+      ...args,
+    );
+  }
+}
+
+/** @param {number} threads */
+const blocksFor = (threads) => Math.ceil(threads / BLOCK);
+
+/**
+ * Runs an operator, and disposes all that it made and does not return.
+ * @template T
+ * @param {Tensor | undefined} first its first tensor, which decides the device
+ * @param {unknown} options
+ * @param {string[]} known beside `out` and `stream`
+ * @param {(call: Call, options: Readonly<Record<string, unknown>>) => T} fn
+ */
+function operate(first, options, known, fn) {
+  const given = checkOptions(options, ['out', 'stream', ...known]);
+  const implied = /** @type {any} */ (given.out ?? given.stream)?.device;
+  const device = first?.device ?? checkDevice(given.device ?? implied);
+  return scope(() => fn(new Call(given, device), given));
+}
+
+exports.Call = Call;
+exports.blocksFor = blocksFor;
+exports.operate = operate;
+exports.overlap = overlap;

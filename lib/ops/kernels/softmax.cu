@@ -1,0 +1,66 @@
+// Softmax along the middle axis of [outer, length, inner], and the loss that is built on it.
+
+#include "team.cuh"
+
+namespace js {
+#include "fault.cuh"
+}
+
+// One line along the axis, with what its softmax needs.
+template <class T, class In>
+struct Line {
+  const Team team;
+  const In *in;
+  // It is zero for a team that has no line, but must still meet the others.
+  Int length;
+  Int start, stride;
+  T top, total;
+
+  __device__ Line(Int lines, Int size, Int inner, int team_size, const In *in)
+      : team(team_size, inner > 1), in(in), length(team.result < lines ? size : 0), stride(inner) {
+    start = team.result / inner * size * inner + team.result % inner;
+    top = -INFINITY;
+    each([&](Int i) { top = fmax(top, at(i)); });
+    top = team.total(top, [](T a, T b) { return fmax(a, b); });
+    total = 0;
+    each([&](Int i) { total += exp(at(i) - top); });
+    total = team.total(total, [](T a, T b) { return a + b; });
+  }
+
+  template <class Visit>
+  __device__ void each(Visit visit) const {
+#pragma unroll 4
+    for (Int i = team.member; i < length; i += team.size) visit(i);
+  }
+
+  __device__ T at(Int i) const {
+    return widen(in[start + i * stride]);
+  }
+  __device__ T share(Int i) const {
+    return exp(at(i) - top) / total;
+  }
+};
+
+template <class T, class In>
+__global__ void softmax(Int lines, Int length, Int inner, int team_size, In *out, const In *in) {
+  const Line<T, In> line(lines, length, inner, team_size, in);
+  line.each([&](Int i) { store(out[line.start + i * inner], line.share(i)); });
+}
+
+// Gives each line's loss, or the gradient of `scale` times their sum.
+template <class T, class In, class Label>
+__global__ void cross_entropy(Int lines, Int length, int team_size, T scale, T *losses,
+                              In *gradient, const In *in, const Label *labels, js::Fault *fault,
+                              int site) {
+  const Line<T, In> line(lines, length, 1, team_size, in);
+  if (line.team.result >= lines) return;
+  const auto given = widen(labels[line.team.result]);
+  const Int label = Int(given);
+  if (label < 0 || label >= length) return js::report(fault, site, double(given), length);
+  if (gradient) {
+    line.each(
+        [&](Int i) { store(gradient[line.start + i], (line.share(i) - (i == label)) * scale); });
+  } else if (line.team.member == 0) {
+    losses[line.team.result] = log(line.total) - (line.at(label) - line.top);
+  }
+}

@@ -1,0 +1,131 @@
+'use strict';
+
+// Shapes, strides and axes, with NumPy's rules.
+
+const { checkInteger, typeError } = require('../check');
+
+/** @typedef {readonly number[]} Shape */
+
+const MAX_RANK = 8;
+
+/** @param {Shape} shape */
+const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
+
+/** @param {Shape} shape */
+const show = (shape) => `[${shape.join(', ')}]`;
+
+/** @type {(a: Shape, b: Shape) => boolean} */
+const isSameShape = (a, b) => a.length === b.length && a.every((size, axis) => size === b[axis]);
+
+/** @param {Shape} shape */
+const packedStrides = (shape) => shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+
+/**
+ * @param {unknown} shape
+ * @returns {number[]}
+ */
+function checkShape(shape, least = 0) {
+  if (!Array.isArray(shape) || shape.length > MAX_RANK) {
+    throw typeError('shape', `an array of at most ${MAX_RANK} sizes`, shape);
+  }
+  const sizes = Array.from(shape, (size, axis) => checkInteger(`shape[${axis}]`, size, least));
+  checkInteger("shape's number of elements", Math.abs(sizeOf(sizes)));
+  return sizes;
+}
+
+/**
+ * Works out a size of -1, and checks that there are `length` elements.
+ * @param {unknown} given
+ * @param {number} length
+ * @param {string} source what has that many
+ */
+function shapeFor(given, length, source) {
+  const shape = checkShape(given, -1);
+  const sizes = shape.map((size, axis) =>
+    axis === shape.indexOf(-1) ? length / -sizeOf(shape) : size,
+  );
+  if (sizeOf(sizes) === length && sizes.every((size) => Number.isInteger(size) && size >= 0))
+    return sizes;
+  throw new RangeError(`The shape ${show(shape)} does not fit ${source}`);
+}
+
+/**
+ * @param {unknown} axis
+ * @param {Shape} shape
+ */
+function checkAxis(axis, shape) {
+  const rank = shape.length;
+  if (rank === 0) throw new RangeError('A tensor of shape [] has no axis');
+  return (checkInteger(`An axis of ${show(shape)}`, axis, -rank, rank - 1) + rank) % rank;
+}
+
+/**
+ * @param {unknown} axes one, or several
+ * @param {Shape} shape
+ */
+function checkAxes(axes, shape) {
+  const all = Array.from(Array.isArray(axes) ? axes : [axes], (axis) => checkAxis(axis, shape));
+  if (new Set(all).size < all.length) throw new RangeError(`The axes ${show(all)} name one twice`);
+  return all;
+}
+
+/** @param {Shape[]} shapes */
+function broadcastShape(shapes) {
+  const rank = Math.max(...shapes.map(({ length }) => length));
+  return Array.from({ length: rank }, (_, axis) => {
+    const sizes = shapes.map((shape) => shape[axis - rank + shape.length] ?? 1);
+    const size = sizes.find((each) => each !== 1) ?? 1;
+    if (sizes.every((each) => each === 1 || each === size)) return size;
+    throw new RangeError(`The shapes ${shapes.map(show).join(' and ')} do not broadcast together`);
+  });
+}
+
+/** @type {(tensor: { shape: Shape, strides: Shape }, to: Shape) => number[]} */
+const broadcastStrides = ({ shape, strides }, to) =>
+  to.map((_, axis) => {
+    const own = axis - to.length + shape.length;
+    return own < 0 || shape[own] === 1 ? 0 : strides[own];
+  });
+
+/**
+ * Joins the axes that every operand steps through evenly, and drops those of one element.
+ * @param {Shape} shape
+ * @param {Shape[]} strides of each operand
+ * @returns {{ size: number, steps: number[] }[]} from the innermost
+ */
+function mergeAxes(shape, strides) {
+  const merged = [];
+  for (let axis = shape.length - 1; axis >= 0; axis--) {
+    if (shape[axis] === 1) continue;
+    const steps = strides.map((each) => each[axis]);
+    /** @type {{ size: number, steps: number[] } | undefined} */
+    const inner = merged[merged.length - 1];
+    if (inner?.steps.every((step, n) => step * inner.size === steps[n])) inner.size *= shape[axis];
+    else merged.push({ size: shape[axis], steps });
+  }
+  return merged;
+}
+
+/**
+ * The sizes before an axis, along it and after it.
+ * @type {(shape: Shape, axis: number) => [outer: number, length: number, inner: number]}
+ */
+const around = (shape, axis) => [
+  sizeOf(shape.slice(0, axis)),
+  shape[axis],
+  sizeOf(shape.slice(axis + 1)),
+];
+
+exports.MAX_RANK = MAX_RANK;
+exports.around = around;
+exports.broadcastShape = broadcastShape;
+exports.broadcastStrides = broadcastStrides;
+exports.checkAxes = checkAxes;
+exports.checkAxis = checkAxis;
+exports.checkShape = checkShape;
+exports.isSameShape = isSameShape;
+exports.mergeAxes = mergeAxes;
+exports.packedStrides = packedStrides;
+exports.shapeFor = shapeFor;
+exports.show = show;
+exports.sizeOf = sizeOf;

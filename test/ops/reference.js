@@ -1,0 +1,149 @@
+'use strict';
+
+// The operators in plain JavaScript, on { shape, values }, written for clarity alone.
+
+const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
+const upTo = (length) => [...Array(length).keys()];
+const total = (values) => values.reduce((a, b) => a + b, 0);
+
+function indexAt(shape, flat) {
+  return shape.map((size, axis) => Math.floor(flat / sizeOf(shape.slice(axis + 1))) % size);
+}
+
+const build = (shape, fn) => ({
+  shape,
+  values: upTo(sizeOf(shape)).map((flat) => fn(indexAt(shape, flat))),
+});
+
+/** It broadcasts, and takes a scalar. */
+function get(x, index) {
+  if (typeof x !== 'object') return x;
+  const own = index.slice(index.length - x.shape.length);
+  return x.values[
+    x.shape.reduce((flat, size, axis) => flat * size + (size === 1 ? 0 : own[axis]), 0)
+  ];
+}
+
+function map(fn, ...inputs) {
+  const shapes = inputs.map((x) => x.shape ?? []);
+  const rank = Math.max(...shapes.map(({ length }) => length));
+  const shape = upTo(rank).map(
+    (axis) => shapes.map((each) => each.at(axis - rank) ?? 1).find((size) => size !== 1) ?? 1,
+  );
+  return build(shape, (index) => fn(...inputs.map((x) => get(x, index))));
+}
+
+function reduce(fn, x, axes, keepDims = false) {
+  const inner = x.shape.map((size, axis) => (axes.includes(axis) ? size : 1));
+  const kept = build(
+    x.shape.map((size, axis) => (axes.includes(axis) ? 1 : size)),
+    (base) =>
+      fn(
+        build(inner, (index) =>
+          get(
+            x,
+            index.map((at, axis) => at + base[axis]),
+          ),
+        ).values,
+      ),
+  );
+  return keepDims ? kept : { ...kept, shape: x.shape.filter((_, axis) => !axes.includes(axis)) };
+}
+
+/** Replaces each line along an axis. */
+function along(fn, x, axis, length = x.shape[axis]) {
+  const lines = reduce(fn, x, [axis], true);
+  return build(x.shape.with(axis, length), (index) => get(lines, index)[index[axis]]);
+}
+
+const mean = (values) => total(values) / values.length;
+
+/** The positions in ascending order, with NaN last, or in descending order. Ties keep theirs. */
+function order(values, sign = 1) {
+  const compare = (a, b) => (a !== a) - (b !== b) || (a > b) - (a < b);
+  return upTo(values.length).sort((i, j) => sign * compare(values[i], values[j]));
+}
+
+function erf(x) {
+  if (Math.abs(x) > 6) return Math.sign(x);
+  let sum = 0;
+  for (let n = 0, term = x; n < 200; n++, term *= (2 * x * x) / (2 * n + 1)) sum += term;
+  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
+}
+
+function softmax(values) {
+  const sum = total(values.map(Math.exp));
+  return values.map((value) => Math.exp(value) / sum);
+}
+
+function statistics(x, axes) {
+  const centre = reduce(mean, x, axes, true);
+  return [
+    centre,
+    reduce(
+      mean,
+      map((a, b) => (a - b) ** 2, x, centre),
+      axes,
+      true,
+    ),
+  ];
+}
+
+const normalize = (x, [centre, variance], weight, bias) =>
+  map(
+    (a, m, v, w, b) => ((a - m) / Math.sqrt(v + 1e-5)) * w + b,
+    x,
+    centre,
+    variance,
+    weight,
+    bias,
+  );
+
+function pool(fn, fill, x, size, stride, padding) {
+  const sides = size.map(
+    (width, i) => Math.floor((x.shape[2 + i] + 2 * padding[i] - width) / stride[i]) + 1,
+  );
+  return build([...x.shape.slice(0, 2), ...sides], ([n, c, ...corner]) =>
+    fn(
+      build(size, (inside) => {
+        const at = inside.map((offset, i) => corner[i] * stride[i] - padding[i] + offset);
+        return at.every((place, i) => place >= 0 && place < x.shape[2 + i])
+          ? get(x, [n, c, ...at])
+          : fill;
+      }).values,
+    ),
+  );
+}
+
+/** The gradient of the sum of `grad` × `fn`, by central differences. */
+function gradient(fn, grad, x) {
+  const step = 1e-6;
+  const moved = (flat, by) =>
+    total(
+      map((a, b) => a * b, grad, fn({ ...x, values: x.values.with(flat, x.values[flat] + by) }))
+        .values,
+    );
+  return {
+    ...x,
+    values: x.values.map((_, flat) => (moved(flat, step) - moved(flat, -step)) / (2 * step)),
+  };
+}
+
+module.exports = {
+  along,
+  build,
+  erf,
+  get,
+  gradient,
+  map,
+  mean,
+  normalize,
+  order,
+  pool,
+  reduce,
+  sizeOf,
+  softmax,
+  statistics,
+  total,
+  upTo,
+};
