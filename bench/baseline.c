@@ -1,13 +1,16 @@
 // The benchmark's work in plain C on the driver. Each function runs its whole loop, so the cost of
 // calling it from JavaScript is spread over that. Each returns a CUresult.
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "api/loader.h"
 #include "os.h"
 
 #define EXPORT __attribute__((visibility("default")))
+#define PATIENCE_MS 30000
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define X(name, symbol, result, parameters, arguments) result(*name) parameters;
@@ -102,6 +105,50 @@ EXPORT CUresult copy_into_gl(CUgraphicsResource resource, CUdeviceptr from, CUst
     if (!status) status = cu.cuGraphicsResourceGetMappedPointer(&to, &bytes, resource);
     if (!status) status = cu.cuMemcpyAsync(to, from, bytes, stream);
     if (!status) status = then_wait(cu.cuGraphicsUnmapResources(1, &resource, stream), stream);
+  }
+  return status;
+}
+
+static CUresult add_one_element(CUfunction add, CUstream stream, CUdeviceptr y, CUdeviceptr x) {
+  float by = 1;
+  int length = 1;
+  void *parameters[] = {&y, &x, &by, &length};
+  return cu.cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, stream, parameters, NULL);
+}
+
+static CUresult send_byte(int socket) {
+  return write(socket, ".", 1) == 1 ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
+}
+
+// Node has made the socket non-blocking.
+static CUresult await_byte(int socket) {
+  char byte;
+  struct pollfd wanted = {socket, POLLIN, 0};
+  bool came = poll(&wanted, 1, PATIENCE_MS) == 1 && read(socket, &byte, 1) == 1;
+  return came ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
+}
+
+// Hands frames to take_frames in another process, by an interprocess event and a message.
+EXPORT CUresult give_frames(CUfunction add, CUstream stream, CUevent written, CUdeviceptr frame,
+                            CUdeviceptr one, int socket, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) {
+    status = add_one_element(add, stream, frame, one);
+    if (!status) status = cu.cuEventRecord(written, stream);
+    if (!status) status = send_byte(socket);
+    if (!status) status = await_byte(socket);
+  }
+  return status;
+}
+
+EXPORT CUresult take_frames(CUfunction add, CUstream stream, CUevent written, CUdeviceptr sum,
+                            CUdeviceptr frame, int socket, int count) {
+  CUresult status = CUDA_SUCCESS;
+  for (int i = 0; i < count && !status; i++) {
+    status = await_byte(socket);
+    if (!status) status = cu.cuStreamWaitEvent(stream, written, 0);
+    if (!status) status = then_wait(add_one_element(add, stream, sum, frame), stream);
+    if (!status) status = send_byte(socket);
   }
   return status;
 }

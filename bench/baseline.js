@@ -23,9 +23,11 @@ module.exports = {
   copyIntoGl: bind('copy_into_gl', 'word, word, word, int'),
   download: bind('download', 'void *, word, word, int'),
   fill: bind('fill', 'word, int, word, word, int'),
+  giveFrames: bind('give_frames', 'word, word, word, word, word, int, int'),
   launch: bind('launch', 'word, word, word, word, float, int, int, int'),
   openHandle: bind('open_handle', 'const void *, void *'),
   replay: bind('replay', 'word, word, int'),
+  takeFrames: bind('take_frames', 'word, word, word, word, word, int, int'),
   upload: bind('upload', 'word, const void *, word, int'),
   uploadAndWait: bind('upload_and_wait', 'word, const void *, word, int'),
 };

@@ -30,6 +30,7 @@ function chooseGroups(only) {
     ...require('./cases/calls'),
     ...{ sizes, large, queued },
     ...require('./cases/sharing'),
+    ...require('./cases/channels'),
     ...require('./cases/costs'),
     ...require('./cases/jit'),
     ...require('./cases/operators'),

@@ -105,6 +105,33 @@ def sample_fastest(*ways: Callable[[], Any]) -> list[float]:
     return min(map(finish, ways), key=statistics.median)
 
 
+def read_frames(frames: Any, answers: Any) -> None:
+    while (frame := frames.get()) is not None:
+        answer = (frame[:1] + 0).item()
+        del frame
+        answers.put(answer)
+
+
+def frames_in_torch() -> Rows:
+    import torch
+
+    context = torch.multiprocessing.get_context("spawn")
+    frames, answers = context.Queue(), context.Queue()
+    reader = context.Process(target=read_frames, args=(frames, answers), daemon=True)
+    reader.start()
+    frame = torch.empty(16 * MIB, device="cuda")
+
+    def hand_over() -> None:
+        for i in range(50):
+            frame[:1] = i
+            frames.put(frame)
+            assert answers.get(timeout=60) == i
+
+    yield "Hand over a frame of 64 MiB", sample(hand_over, 50, rounds=7)
+    frames.put(None)
+    reader.join()
+
+
 def nests_in_torch() -> Rows:
     import torch
 
@@ -162,6 +189,7 @@ def in_torch() -> Rows:
     yield DOWNLOAD, sample(lambda: host.copy_(array), rounds=3)
     assert torch.equal(host, source)
     yield from sample_arrays(torch.empty, options, array)
+    yield from frames_in_torch()
     yield from nests_in_torch()
     yield from operators_in_torch()
 
