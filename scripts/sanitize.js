@@ -35,8 +35,9 @@ const MODES = {
     // These spend their time in compilers and in JavaScript.
     command: [
       ...MOCHA,
+      '--ignore=test/{jit,ops}/*',
       '--invert',
-      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|an operator|tuning|a nest|a JavaScript kernel|the (text|types) (of|in) a|the example that)',
+      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|the example that)',
     ],
     afterwards: [
       'gcovr',
@@ -55,6 +56,7 @@ const MODES = {
       'setarch',
       '--addr-no-randomize',
       ...MOCHA,
+      '--ignore=test/{jit,ops}/*',
       '--grep=^(Workers|promised copies|finished|the allocator|CUDAStream|random use agrees)',
     ],
   },

@@ -1,6 +1,9 @@
 // CUDA C's keywords and built-ins, for the host's C++ compiler. It precedes every source.
 #pragma once
 
+// CUDA lacks libstdc++'s special functions, and parsing them takes a third of a small compile.
+#define _GLIBCXX_BITS_SPECFUN_H
+
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>
