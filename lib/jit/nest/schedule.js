@@ -182,5 +182,4 @@ class Schedule {
   }
 }
 
-exports.METHODS = METHODS;
 exports.Schedule = Schedule;
