@@ -4,8 +4,7 @@ const { addon } = require('./addon');
 const { refuseInCapture } = require('./capturing');
 const check = require('./check');
 const { identityOf, propertiesOf } = require('./device-properties');
-const { explaining } = require('./error');
-const { throwLateError } = require('./late-errors');
+const { explaining, throwLateError } = require('./error');
 const { finished } = require('./wait');
 
 /** @import { Properties } from './device-properties' */

@@ -108,10 +108,21 @@ function explaining(codes, explanation, fn) {
   }
 }
 
+/**
+ * What a kernel finds wrong cannot be thrown by its launch, so the next wait throws it.
+ * @type {(() => void) | undefined}
+ */
+let lateCheck;
+/** @param {() => void} throwIfAny */
+const afterWaits = (throwIfAny) => void (lateCheck = throwIfAny);
+const throwLateError = () => lateCheck?.();
+
 exports.CUDAError = CUDAError;
+exports.afterWaits = afterWaits;
 exports.busyError = busyError;
 exports.disposedError = disposedError;
 exports.explaining = explaining;
 exports.makeError = makeError;
 exports.noNvrtcError = noNvrtcError;
 exports.statusError = statusError;
+exports.throwLateError = throwLateError;

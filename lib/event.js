@@ -4,7 +4,7 @@ const { addon } = require('./addon');
 const { checkBoolean, checkInteger, checkOptions, isObject, typeError } = require('./check');
 const { checkDevice, checkDeviceOption } = require('./device');
 const { exportEvent, openEvent } = require('./ipc');
-const { throwLateError } = require('./late-errors');
+const { throwLateError } = require('./error');
 const { ADOPT, Lifetime, Resource } = require('./lifetime');
 const { finished } = require('./wait');
 

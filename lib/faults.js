@@ -5,7 +5,7 @@
 
 const { Uint8Buffer } = require('./array-types');
 const { PinnedMemory } = require('./buffer');
-const { afterWaits } = require('./late-errors');
+const { afterWaits } = require('./error');
 const { unscoped } = require('./lifetime');
 
 /** @typedef {(value: number, length: number) => Error | string} Explain a text is a RangeError's */

@@ -4,7 +4,7 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Order, addon } = require('./addon');
-const { throwLateError } = require('./late-errors');
+const { throwLateError } = require('./error');
 const { View } = require('./view');
 const { settle } = require('./wait');
 

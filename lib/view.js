@@ -2,7 +2,7 @@
 
 const { Order, addon } = require('./addon');
 const { rangeError } = require('./check');
-const { throwLateError } = require('./late-errors');
+const { throwLateError } = require('./error');
 const { Lifetime } = require('./lifetime');
 const { toIndex } = require('./range');
 

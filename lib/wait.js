@@ -5,7 +5,7 @@
 
 const { addon, news } = require('./addon');
 const { checkOptions, typeError } = require('./check');
-const { throwLateError } = require('./late-errors');
+const { throwLateError } = require('./error');
 
 const POLL_MILLISECONDS = 0.05;
 
