@@ -43,6 +43,8 @@ class DType {
     /** The typed array with the same bytes as the device's. */
     this.Stored = /** @type {HostArrayClass} */ (codec ? Uint16Array : TypedArray);
     this.bytes = this.Stored.BYTES_PER_ELEMENT;
+    this.isFloat = name.includes('float');
+    this.isUnsigned = name.startsWith('u');
     this.isBigInt = TypedArray.name.startsWith('Big');
     this.storedName = codec === float16 ? 'Float16Array' : codec ? '' : TypedArray.name;
     // With a buffer of its own, so that the addon can take its address without moving it.

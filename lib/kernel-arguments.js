@@ -160,9 +160,9 @@ function writerFor(slot, parameter) {
   if (type?.isPointer) return pointerWriter(slot, type);
   if (!type?.element) return opaqueWriter(slot, parameter);
   if (type.lanes > 1) return bytesWriter(slot);
-  if (type.element.name.includes('float')) return floatWriter(slot, type.element);
+  if (type.element.isFloat) return floatWriter(slot, type.element);
   if (type.base === 'bool') return integerWriter(slot, 'bool');
-  return integerWriter(slot, type.element.name.startsWith('u') ? 'unsigned' : 'signed');
+  return integerWriter(slot, type.element.isUnsigned ? 'unsigned' : 'signed');
 }
 
 exports.sizeOfType = sizeOfType;

@@ -85,10 +85,17 @@ function lengthOf(source) {
   return Math.min(Math.max(toInteger(source.length), 0), Number.MAX_SAFE_INTEGER);
 }
 
+/** @type {(a: any, b: any) => boolean} whether two arrays share a byte */
+function overlap(a, b) {
+  const [first, second] = [a.address, b.address];
+  return Math.max(first, second) < Math.min(first + a.byteLength, second + b.byteLength);
+}
+
 exports.ViewHolder = ViewHolder;
 exports.checkCopyOperand = checkCopyOperand;
 exports.findAnyStorage = findAnyStorage;
 exports.findGpuOperand = findGpuOperand;
 exports.findView = findView;
 exports.lengthOf = lengthOf;
+exports.overlap = overlap;
 exports.viewOf = viewOf;

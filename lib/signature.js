@@ -1,6 +1,7 @@
 'use strict';
 
-// Reads C++ names and parameter lists, as the demangler prints them or as a user writes them.
+// Reads C++ names and parameter lists, as the demangler prints them or as a user writes them, and
+// spells element types.
 
 const { rangeError } = require('./check');
 const { DTYPES } = require('./dtype');
@@ -125,6 +126,30 @@ function parseDeclaration(spelling) {
   return { name, types: splitParameters(spelling.slice(open + 1, -1)) };
 }
 
+/**
+ * The one spelling of each that generated code uses.
+ * @type {Record<string, string>}
+ */
+const ELEMENT_TYPES = {
+  int8: 'signed char',
+  int16: 'short',
+  int32: 'int',
+  int64: 'long long',
+  uint8: 'unsigned char',
+  uint8clamped: 'unsigned char',
+  uint16: 'unsigned short',
+  uint32: 'unsigned',
+  uint64: 'unsigned long long',
+  float16: '__half',
+  bfloat16: '__nv_bfloat16',
+  float32: 'float',
+  float64: 'double',
+};
+
+/** @param {DType} dtype */
+const elementType = (dtype) => ELEMENT_TYPES[dtype.name];
+
+exports.elementType = elementType;
 exports.parseDeclaration = parseDeclaration;
 exports.parseType = parseType;
 exports.splitParameters = splitParameters;

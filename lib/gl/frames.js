@@ -8,7 +8,7 @@ const { Uint8Buffer } = require('../array-types');
 const { capturing } = require('../capturing');
 const { checkChoice, checkInteger, checkOptions, rangeError } = require('../check');
 const { unscoped } = require('../lifetime');
-const { viewOf } = require('../operand');
+const { overlap, viewOf } = require('../operand');
 const { checkDrawable } = require('./geometry');
 
 /** @import { CUDAModule } from '../module' */
@@ -42,10 +42,6 @@ const checkSize = ({ width, height }) => [
   checkInteger('width', width, 1, MAX_SIDE),
   checkInteger('height', height, 1, MAX_SIDE),
 ];
-
-/** @type {(a: any, b: any) => boolean} */
-const overlap = (a, b) =>
-  a.address < b.address + b.byteLength && b.address < a.address + a.byteLength;
 
 /**
  * With no stream, and outside a capture, it is ordered as a plain method is.

@@ -8,14 +8,7 @@ const { operate } = require('./call');
 const { copyInto, mapInto, tensorsIn } = require('./map');
 const { broadcastShape } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
-const {
-  checkFloats,
-  checkIntegers,
-  checkSameType,
-  describeTensor,
-  isFloat,
-  widened,
-} = require('./types');
+const { checkFloats, checkIntegers, checkSameType, describeTensor, widened } = require('./types');
 
 /** @import { DType } from '../dtype' */
 /** @import { Operand } from './parameters' */
@@ -36,8 +29,8 @@ function checkOperand(name, value, kind) {
 
 /** @type {(scalar: number | bigint, type: DType) => boolean} */
 function fits(scalar, type) {
-  if (isFloat(type)) return true;
-  const wrap = type.name.startsWith('u') ? BigInt.asUintN : BigInt.asIntN;
+  if (type.isFloat) return true;
+  const wrap = type.isUnsigned ? BigInt.asUintN : BigInt.asIntN;
   return (
     (typeof scalar === 'bigint' || Number.isInteger(scalar)) &&
     wrap(8 * type.bytes, BigInt(scalar)) === BigInt(scalar)
@@ -66,7 +59,7 @@ function commonType(operands, kind) {
     (scalar) => typeof scalar === 'number' && !Number.isInteger(scalar),
   );
   const type =
-    !isFloat(own) && kind !== 'integers' && (kind === 'real' || hasFraction) ? DTYPES.float64 : own;
+    !own.isFloat && kind !== 'integers' && (kind === 'real' || hasFraction) ? DTYPES.float64 : own;
   for (const scalar of scalars) checkScalar(scalar, type);
   return type;
 }

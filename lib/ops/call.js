@@ -15,12 +15,6 @@ const { describeTensor } = require('./types');
 /** @import { DType } from '../dtype' */
 /** @import { Shape } from './shapes' */
 
-/** @type {(a: Tensor, b: Tensor) => boolean} */
-function overlap({ array: a }, { array: b }) {
-  const [first, second] = [a.address, b.address];
-  return Math.max(first, second) < Math.min(first + a.byteLength, second + b.byteLength);
-}
-
 class Call {
   /**
    * @param {Readonly<Record<string, unknown>>} options
@@ -110,4 +104,3 @@ function operate(first, options, known, fn) {
 exports.Call = Call;
 exports.blocksFor = blocksFor;
 exports.operate = operate;
-exports.overlap = overlap;

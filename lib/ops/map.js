@@ -2,11 +2,12 @@
 
 // Runs one of kernels/functions.cuh over broadcast operands, and delivers results through that.
 
-const { blocksFor, overlap } = require('./call');
+const { overlap } = require('../operand');
+const { blocksFor } = require('./call');
 const { axesStruct, operandsStruct, pointerTo } = require('./parameters');
 const { broadcastStrides, isSameShape, mergeAxes } = require('./shapes');
 const { typeOf } = require('./tensor');
-const { cName, isFloat, widened } = require('./types');
+const { cName, widened } = require('./types');
 
 /** @import { DType } from '../dtype' */
 /** @import { Call } from './call' */
@@ -53,7 +54,7 @@ const isSameElements = (input, out) =>
 function mapInto(call, formula, out, accumulate = false) {
   const { name, type, inputs } = formula;
   const tensors = tensorsIn(inputs);
-  if (tensors.some((input) => overlap(input, out) && !isSameElements(input, out))) {
+  if (tensors.some((input) => overlap(input.array, out.array) && !isSameElements(input, out))) {
     return copyInto(
       call,
       mapInto(call, formula, call.allocate(out.shape, typeOf(out))),
@@ -63,7 +64,7 @@ function mapInto(call, formula, out, accumulate = false) {
   }
   const types = [typeOf(out), ...inputTypes(formula)];
   const instance = [name, cName(type), ...types.map(cName)].join(', ');
-  const operands = operandsStruct([...inputs, out], isFloat(type));
+  const operands = operandsStruct([...inputs, out], type.isFloat);
   const pointers = [out, ...inputs].map(pointerTo);
 
   const width = PACK_BYTES / Math.max(...types.map(({ bytes }) => bytes));
@@ -110,7 +111,9 @@ const contiguous = (call, tensor) =>
  */
 function deliver(call, out, inputs, write, accumulate = false) {
   const isDirect =
-    out.isContiguous && !accumulate && !tensorsIn(inputs).some((input) => overlap(input, out));
+    out.isContiguous &&
+    !accumulate &&
+    !tensorsIn(inputs).some((input) => overlap(input.array, out.array));
   const result = isDirect ? out : call.allocate(out.shape, typeOf(out));
   write(result);
   return isDirect ? out : copyInto(call, result, out, accumulate);

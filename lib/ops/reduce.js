@@ -9,7 +9,7 @@ const { deliver, inputTypes, stridesOver, tensorsIn } = require('./map');
 const { axesStruct, operandsStruct, pointerTo } = require('./parameters');
 const { broadcastShape, checkAxes, mergeAxes, show, sizeOf } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
-const { cName, isFloat, summed, widened } = require('./types');
+const { cName, summed, widened } = require('./types');
 
 /** @import { DType } from '../dtype' */
 /** @import { Call } from './call' */
@@ -75,7 +75,7 @@ function launchReduction(call, formula, { axes, fold: given, divisor = 1 }, out)
     [blocks, shares],
     [
       ...[out.length, length, share, team, isAcross, divisor],
-      ...[operandsStruct(inputs, isFloat(type)), axesStruct(kept), axesStruct(reduced)],
+      ...[operandsStruct(inputs, type.isFloat), axesStruct(kept), axesStruct(reduced)],
       ...[out, parts, ...inputs].map(pointerTo),
     ],
   );
@@ -136,7 +136,7 @@ const choosing = (fold, isMax) =>
   }));
 
 const sum = reduction((own) => ({ result: summed(own) }));
-const mean = reduction((own) => ({ result: isFloat(own) ? own : DTYPES.float64, isMean: true }));
+const mean = reduction((own) => ({ result: own.isFloat ? own : DTYPES.float64, isMean: true }));
 
 exports.choosing = choosing;
 exports.keepingAxes = keepingAxes;

@@ -10,7 +10,7 @@ const { contiguous, copyInto, deliver } = require('./map');
 const { int64s, pointerTo } = require('./parameters');
 const { around, checkAxis } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
-const { bitsName, cName, isFloat, summed, widened } = require('./types');
+const { bitsName, cName, summed, widened } = require('./types');
 
 /** @import { DType } from '../dtype' */
 /** @import { Call } from './call' */
@@ -84,9 +84,9 @@ function cumsum(given, options) {
  * @param {boolean} descending
  */
 function orderOf(type, descending) {
-  const sign = type.name.startsWith('u') ? 0n : 1n << BigInt(8 * type.bytes - 1);
+  const sign = type.isUnsigned ? 0n : 1n << BigInt(8 * type.bytes - 1);
   const infinity = new Uint8Array(8);
-  if (isFloat(type)) infinity.set(new Uint8Array(type.encodeOne(Infinity).buffer));
+  if (type.isFloat) infinity.set(new Uint8Array(type.encodeOne(Infinity).buffer));
   return int64s([sign, new BigInt64Array(infinity.buffer)[0], descending ? -1n : 0n]);
 }
 

@@ -4,15 +4,12 @@
 
 const { rangeError, typeError } = require('../check');
 const { DTYPES } = require('../dtype');
-const { elementType } = require('../jit/emitting/c-types');
+const { elementType } = require('../signature');
 const { isSameShape, show } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
 
 /** @import { DType } from '../dtype' */
 /** @import { Tensor } from './tensor' */
-
-/** @param {{ name: string }} type */
-const isFloat = ({ name }) => name.includes('float');
 
 /** @param {DType} type */
 const cName = (type) => (type === DTYPES.uint8clamped ? 'Clamped' : elementType(type));
@@ -22,8 +19,7 @@ const widened = (type) =>
   type.codec ? DTYPES.float32 : type === DTYPES.uint8clamped ? DTYPES.int32 : type;
 
 /** @type {(type: DType) => DType} that of a sum's result */
-const summed = (type) =>
-  isFloat(type) ? type : type.name.startsWith('u') ? DTYPES.uint64 : DTYPES.int64;
+const summed = (type) => (type.isFloat ? type : type.isUnsigned ? DTYPES.uint64 : DTYPES.int64);
 
 /**
  * For kernels that only move elements, and so serve every type of one size.
@@ -52,7 +48,7 @@ function checkSameType(tensors) {
 /** @type {(wantsFloat: boolean) => (name: string, value: unknown) => Tensor} */
 const checkKind = (wantsFloat) => (name, value) => {
   const tensor = checkTensor(name, value);
-  if (isFloat({ name: tensor.dtype }) === wantsFloat) return tensor;
+  if (typeOf(tensor).isFloat === wantsFloat) return tensor;
   throw new TypeError(
     `${name} must hold ${wantsFloat ? 'floats' : 'integers'}, but is ${describeTensor(tensor)}`,
   );
@@ -85,7 +81,6 @@ exports.checkIntegers = checkIntegers;
 exports.checkReal = checkReal;
 exports.checkSameType = checkSameType;
 exports.describeTensor = describeTensor;
-exports.isFloat = isFloat;
 exports.summed = summed;
 exports.typeNames = typeNames;
 exports.widened = widened;

@@ -15,26 +15,6 @@ const VALUE_TYPES = {
   bigint: 'BigInt',
 };
 
-/** @type {Record<string, string>} */
-const ELEMENT_TYPES = {
-  int8: 'signed char',
-  int16: 'short',
-  int32: 'int',
-  int64: 'long long',
-  uint8: 'unsigned char',
-  uint8clamped: 'unsigned char',
-  uint16: 'unsigned short',
-  uint32: 'unsigned',
-  uint64: 'unsigned long long',
-  float16: '__half',
-  bfloat16: '__nv_bfloat16',
-  float32: 'float',
-  float64: 'double',
-};
-
-/** @param {DType} dtype */
-const elementType = (dtype) => ELEMENT_TYPES[dtype.name];
-
 /** @param {DType} dtype one of 16-bit floats */
 const smallFloatName = (dtype) => (dtype.name === 'float16' ? 'half' : 'bfloat16');
 
@@ -94,6 +74,5 @@ class Names {
 
 exports.Names = Names;
 exports.VALUE_TYPES = VALUE_TYPES;
-exports.elementType = elementType;
 exports.literal = literal;
 exports.smallFloatName = smallFloatName;

@@ -2,7 +2,7 @@
 
 // Writes atomics, barriers and warp operations as C.
 
-const { elementType } = require('./c-types');
+const { elementType } = require('../../signature');
 
 /** @import { Access, Expression, Perform } from '../ir' */
 /** @import { ExpressionWriter } from './expressions' */
@@ -34,7 +34,7 @@ function atomic(writer, op, access, args) {
   const own = elementType(dtype);
   const bits = dtype.bytes === 4 ? 'unsigned' : 'unsigned long long';
   const cell = `&${writer.element(access)}`;
-  const isFloat = dtype.name.includes('float');
+  const { isFloat } = dtype;
   if (isFloat && FLOAT_UPDATES[op]) {
     const combine = `[](${own} old, ${own} value) { return ${FLOAT_UPDATES[op]}; }`;
     return `js::atomicUpdate<${bits}>(${cell}, ${writer.text(args[0])}, ${combine})`;

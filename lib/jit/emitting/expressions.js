@@ -2,7 +2,8 @@
 
 // Writes typed expressions as C.
 
-const { Names, VALUE_TYPES, elementType, literal, smallFloatName } = require('./c-types');
+const { elementType } = require('../../signature');
+const { Names, VALUE_TYPES, literal, smallFloatName } = require('./c-types');
 
 /** @import { DType } from '../../dtype' */
 /** @import { Access, ArrayInfo, Expression, Operation } from '../ir' */
@@ -107,7 +108,7 @@ class ExpressionWriter {
     if (dtype.name === 'uint8clamped') return `js::clamped(${this.argument(value)})`;
     if (dtype.codec)
       return `__${VALUE_TYPES[value.type]}2${smallFloatName(dtype)}(${this.text(value)})`;
-    if (dtype.name.includes('float')) return this.text(value);
+    if (dtype.isFloat) return this.text(value);
     return `(${elementType(dtype)})${this.text(value, PREFIX)}`;
   }
 
@@ -118,9 +119,7 @@ class ExpressionWriter {
    */
   loaded(dtype, element) {
     if (dtype.codec) return `__${smallFloatName(dtype)}2float(${element})`;
-    return dtype.name.includes('float')
-      ? element
-      : `${dtype.isBigInt ? 'BigInt' : 'Int'}(${element})`;
+    return dtype.isFloat ? element : `${dtype.isBigInt ? 'BigInt' : 'Int'}(${element})`;
   }
 
   /**

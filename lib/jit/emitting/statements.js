@@ -2,7 +2,8 @@
 
 // Writes typed statements as lines of C.
 
-const { VALUE_TYPES, elementType, literal } = require('./c-types');
+const { elementType } = require('../../signature');
+const { VALUE_TYPES, literal } = require('./c-types');
 const { cooperation } = require('./cooperation');
 const { ExpressionWriter } = require('./expressions');
 const { typeOfPrimitive } = require('../typing/types');

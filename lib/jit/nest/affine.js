@@ -2,8 +2,9 @@
 
 // Indices of the form offset + step × axis + step × axis + …
 
-/** @import { Expression, Variable } from '../ir' */
+/** @import { ArrayInfo, Expression, Variable } from '../ir' */
 /** @typedef {{ steps: number[], offset: number }} Affine it has a step for each axis */
+/** @typedef {[least: number, most: number][]} Ranges one for each axis */
 
 /** @type {(a: Affine, scale: number, b?: Affine) => Affine} a × scale + b */
 const combine = (a, scale, b) => ({
@@ -47,14 +48,24 @@ function affineReader(axes) {
 }
 
 /**
- * The least and the greatest value.
- * @param {Affine} affine
- * @param {number[]} extents
+ * The least and the greatest value, or NaNs for an index that is not affine.
+ * @param {Affine | undefined} affine
+ * @param {Ranges} ranges
  */
-const rangeOf = ({ steps, offset }, extents) =>
-  [Math.min, Math.max].map((pick) =>
-    steps.reduce((sum, step, axis) => sum + pick(step * (extents[axis] - 1), 0), offset),
+const rangeOf = (affine, ranges) =>
+  [Math.min, Math.max].map(
+    (pick) =>
+      affine?.steps.reduce(
+        (sum, step, axis) => sum + pick(...ranges[axis].map((end) => step * end)),
+        affine.offset,
+      ) ?? NaN,
   );
+
+/** @type {(affine: Affine | undefined, ranges: Ranges, array: ArrayInfo) => boolean} */
+function staysWithin(affine, ranges, { length = 0 }) {
+  const [least, most] = rangeOf(affine, ranges);
+  return least >= 0 && most < length;
+}
 
 /**
  * Whether two different iterations can reach one element, given steps that move and indices that
@@ -88,3 +99,4 @@ exports.affineReader = affineReader;
 exports.canCollide = canCollide;
 exports.combine = combine;
 exports.rangeOf = rangeOf;
+exports.staysWithin = staysWithin;

@@ -5,11 +5,11 @@
 
 const { allStatements, bodiesOf, expressionsOf } = require('../walk');
 const { accumulationIn } = require('./accumulation');
-const { affineReader, canCollide, rangeOf } = require('./affine');
+const { affineReader, canCollide, rangeOf, staysWithin } = require('./affine');
 const { needlessChecks } = require('./guards');
 
 /** @import { Access, ArrayInfo, Expression, Place, Program, Statement, Variable } from '../ir' */
-/** @import { Affine } from './affine' */
+/** @import { Affine, Ranges } from './affine' */
 /**
  * One read or write in the body.
  * @typedef {object} Touch
@@ -145,31 +145,24 @@ function checkWritten(touches, analysis) {
  */
 function analyse(program, axes, extents) {
   const read = affineReader(axes);
+  /** @type {Ranges} */
+  const ranges = extents.map((extent) => [0, extent - 1]);
   /** @param {Access} access */
   const affineOf = (access) => read(access.index);
   /** @param {Access} access */
-  const isSafe = (access) => {
-    const affine = affineOf(access);
-    const [least, most] = affine ? rangeOf(affine, extents) : [NaN, NaN];
-    return extents.includes(0) || (least >= 0 && most < (access.array.length ?? 0));
-  };
+  const isSafe = (access) =>
+    extents.includes(0) || staysWithin(affineOf(access), ranges, access.array);
   const touches = Array.from(touchesIn(program.body, true), (touch) => ({
     ...touch,
     affine: affineOf(touch.access),
   }));
-  const needless = new Set(
-    needlessChecks(
-      program.body,
-      extents.map((extent) => [0, extent - 1]),
-      read,
-    ),
-  );
+  const needless = new Set(needlessChecks(program.body, ranges, read));
   const analysis = { program, axes, extents, touches, affineOf, isSafe, needless, reducedInto: [] };
 
   for (const { access, affine, isCertain } of touches) {
     if (!affine || !isCertain || isSafe(access)) continue;
     const { name, length } = access.array;
-    const problem = `The loops reach indices ${rangeOf(affine, extents).join(' to ')} of '${name}', which has ${length} elements`;
+    const problem = `The loops reach indices ${rangeOf(affine, ranges).join(' to ')} of '${name}', which has ${length} elements`;
     throw errorAt(access.place, RangeError, problem);
   }
   const written = new Set(touches.filter(({ stored }) => stored).map(({ access }) => access.array));

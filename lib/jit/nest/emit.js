@@ -2,7 +2,7 @@
 
 // Writes a plan as a CUDA kernel.
 
-const { elementType } = require('../emitting/c-types');
+const { elementType } = require('../../signature');
 const { assemble } = require('../emitting/kernel');
 const { braced } = require('../emitting/statements');
 const { BodyWriter } = require('./body-writer');

@@ -4,11 +4,10 @@
 // stencil that leaves out its edges.
 
 const { bodiesOf, canComplete } = require('../walk');
-const { combine } = require('./affine');
+const { combine, staysWithin } = require('./affine');
 
 /** @import { Check, Expression, Statement } from '../ir' */
-/** @import { Affine } from './affine' */
-/** @typedef {[least: number, most: number][]} Ranges one for each axis */
+/** @import { Affine, Ranges } from './affine' */
 /** @typedef {(expression: Expression) => Affine | undefined} Reader */
 
 /** @type {Record<string, string | undefined>} */
@@ -70,15 +69,7 @@ function* needlessChecks(statements, ranges, read) {
       else if (!canComplete(statement.otherwise)) ranges = yes;
     } else if (statement.kind === 'check' && statement.access) {
       const { array, index } = statement.access;
-      const affine = read(index);
-      const [least, most] = [Math.min, Math.max].map(
-        (pick) =>
-          affine?.steps.reduce(
-            (sum, step, axis) => sum + pick(...ranges[axis].map((end) => step * end)),
-            affine.offset,
-          ) ?? NaN,
-      );
-      if (least >= 0 && most < (array.length ?? 0)) yield statement;
+      if (staysWithin(read(index), ranges, array)) yield statement;
     } else {
       for (const body of bodiesOf(statement)) yield* needlessChecks(body, ranges, read);
     }

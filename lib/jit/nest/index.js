@@ -7,7 +7,7 @@ const {
   rangeError,
   splitOptions,
 } = require('../../check');
-const { findView } = require('../../operand');
+const { findView, overlap } = require('../../operand');
 const { checkSignal } = require('../../wait');
 const { deviceFor, forLaunch, keyOf, signatureOf } = require('../arguments');
 const { Callable } = require('../callable');
@@ -79,14 +79,9 @@ class Logic {
  * @param {any[]} args
  */
 function checkApart({ program: { parameters } }, args) {
-  const spans = args.map((arg) =>
-    findView(arg) ? [arg.address, arg.address + arg.byteLength] : [0, 0],
-  );
   parameters.forEach((written, i) => {
     if (!('dtype' in written) || !written.isWritten) return;
-    const other = spans.findIndex(
-      ([start, end], j) => j !== i && Math.max(start, spans[i][0]) < Math.min(end, spans[i][1]),
-    );
+    const other = args.findIndex((arg, j) => j !== i && findView(arg) && overlap(arg, args[i]));
     if (other >= 0) {
       throw new TypeError(
         `'${written.name}' is written, so it must not overlap '${parameters[other].name}'. Pass a copy`,

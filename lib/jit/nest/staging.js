@@ -2,7 +2,7 @@
 
 // Writes the C with which a block's threads fill a tile in shared memory.
 
-const { elementType } = require('../emitting/c-types');
+const { elementType } = require('../../signature');
 const { braced } = require('../emitting/statements');
 const { digitsOf, reach, sumText, termsOf } = require('./sum');
 

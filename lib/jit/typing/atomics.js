@@ -15,7 +15,7 @@ function atomic(op, builder, [target, index, ...operands]) {
   const { dtype, space } = array;
   builder.noteWrite(array);
   if (space === 'local') throw new Refusal('An atomic needs an array that threads share');
-  if (dtype.bytes < 4 || (dtype.name.includes('float') && !ON_FLOATS.includes(op))) {
+  if (dtype.bytes < 4 || (dtype.isFloat && !ON_FLOATS.includes(op))) {
     const kinds = ON_FLOATS.includes(op) ? 'integers or floats' : 'integers';
     throw new Refusal(
       `This atomic needs ${kinds} of 32 or 64 bits, but '${array.name}' holds ${dtype.name}`,

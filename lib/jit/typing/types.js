@@ -100,8 +100,8 @@ function join(a, b) {
  * @param {DType} dtype
  * @returns {Type} what reading an element gives
  */
-function typeOfElement({ name, isBigInt }) {
-  if (name.includes('float')) return name === 'float64' ? 'float64' : 'float32';
+function typeOfElement({ name, isFloat, isBigInt }) {
+  if (isFloat) return name === 'float64' ? 'float64' : 'float32';
   return isBigInt ? 'bigint' : 'integer';
 }
 
@@ -192,7 +192,7 @@ function toStorable(dtype, expression) {
   if (dtype === DTYPES.uint8clamped) {
     return number.kind === 'constant' ? convert(number, 'float64') : number;
   }
-  if (!dtype.name.includes('float')) return toBits(number);
+  if (!dtype.isFloat) return toBits(number);
   const isSingle = dtype === DTYPES.float32 || (dtype.codec && number.type === 'float32');
   return convert(number, isSingle ? 'float32' : 'float64');
 }
