@@ -136,7 +136,7 @@ class CUDAArray extends operand.ViewHolder {
     const expected = this === CUDAArray ? undefined : typeOfClass(this);
     const { storage, type, byteOffset, byteLength } = openMemory(handle, expected, options);
     const view = new View(storage, type, byteOffset, byteLength / type.bytes, storage.lifetime);
-    return wrap(view, expected ? this : /** @type {Function} */ (CLASSES.get(type)));
+    return wrap(view, expected && this);
   }
 
   get buffer() {

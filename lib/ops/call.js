@@ -57,9 +57,10 @@ class Call {
       findView(given)?.length === sizeOf(shape)
         ? new Tensor(given, shape)
         : checkTensor('out', given);
-    const problem = `out must be ${type.name} ${show(shape)}, but is ${describeTensor(out)}`;
-    if (out.dtype !== type.name) throw new TypeError(problem);
-    if (!isSameShape(out.shape, shape)) throw new RangeError(problem);
+    if (out.dtype !== type.name || !isSameShape(out.shape, shape)) {
+      const Class = out.dtype === type.name ? RangeError : TypeError;
+      throw new Class(`out must be ${type.name} ${show(shape)}, but is ${describeTensor(out)}`);
+    }
     if (out.length > 0 && out.strides.some((stride, axis) => stride === 0 && shape[axis] > 1)) {
       throw new RangeError(
         'out must not be broadcast, since its elements would be written many times',

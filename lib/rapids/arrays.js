@@ -5,8 +5,7 @@
 const { isAnyArrayBuffer } = require('node:util').types;
 const { viewFromArguments } = require('../array-source');
 const { isObject } = require('../check');
-const { TYPE } = require('../dtype');
-const { isHostArray } = require('../dtype');
+const { TYPE, isHostArray } = require('../dtype');
 const { isForeign } = require('../foreign');
 const { ADOPT } = require('../lifetime');
 const { findView } = require('../operand');

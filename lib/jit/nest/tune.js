@@ -82,10 +82,9 @@ async function search(trial, candidates, deadline, onProgress) {
     const refusals = await Promise.all(batch.map((candidate) => refusalOf(trial, candidate)));
     for (const [i, nest] of batch.entries()) {
       const milliseconds = refusals[i] ? undefined : await trial.run(nest);
-      const loser = (milliseconds ?? Infinity) < winner.milliseconds ? winner.nest : nest;
-      if (milliseconds !== undefined && milliseconds < winner.milliseconds)
+      if (milliseconds !== undefined && milliseconds < winner.milliseconds) {
         winner = { nest, milliseconds };
-      if (loser !== winner.nest) loser.dispose();
+      }
       const outcome =
         milliseconds === undefined
           ? { refusal: refusals[i] ?? 'Its answer differs' }
@@ -145,7 +144,7 @@ async function tune(family, args, options) {
   let winner;
   try {
     await trial.begin(candidates[0], analysis);
-    winner = await search(trial, candidates, deadline, (progress) => onProgress(progress));
+    winner = await search(trial, candidates, deadline, /** @type {any} */ (onProgress));
   } finally {
     trial.dispose();
     for (const candidate of candidates) if (candidate !== winner?.nest) candidate.dispose();
