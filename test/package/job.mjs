@@ -23,6 +23,7 @@ if (process.env.HANDLE) {
     [require('cudajs').compile, require('cudajs/gl').Renderer, require('cudajs/rapids').Device],
     [compile, Renderer, Device],
   );
+  assert.deepEqual([require('cudajs/jit').kernel, require('cudajs/ops').sum], [kernel, sum]);
   assert.equal(driver.cuDeviceGetCount(), Device.numDevices);
 
   const point = new Float32Buffer(5);
