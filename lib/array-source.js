@@ -60,7 +60,7 @@ function copiedView(type, values, options) {
  * @param {unknown} source
  * @param {unknown[]} rest
  */
-function viewFromArguments(type, source, rest) {
+function viewFromArguments(type, source, ...rest) {
   const [[byteOffset, length], options] = splitOptions(rest);
   if (isAnyArrayBuffer(source)) {
     const stored = new type.Stored(source, byteOffset, length);

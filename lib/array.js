@@ -103,7 +103,8 @@ class CUDAArray extends operand.ViewHolder {
    * @param {any[]} rest
    */
   constructor(source, ...rest) {
-    super(source === ADOPT ? rest[0] : viewFromArguments(typeOfClass(new.target), source, rest));
+    // Spread, since passing `rest` on would make V8 allocate it for every subarray too.
+    super(source === ADOPT ? rest[0] : viewFromArguments(typeOfClass(new.target), source, ...rest));
   }
 
   /**

@@ -137,10 +137,9 @@ function splitOptions(args) {
  * @param {unknown} value
  */
 function hostBytesOf(value) {
-  if (isAnyArrayBuffer(value)) return new Uint8Array(value);
-  return ArrayBuffer.isView(value)
-    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
-    : undefined;
+  if (ArrayBuffer.isView(value))
+    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  return isAnyArrayBuffer(value) ? new Uint8Array(value) : undefined;
 }
 
 /**

@@ -44,7 +44,8 @@ function checkHandleBytes(bytes) {
   if (bytes.length !== HANDLE_BYTES) {
     throw rangeError('handle.handle.length', String(HANDLE_BYTES), bytes.length);
   }
-  const copy = new Uint8Array(HANDLE_BYTES);
+  // From Node's pool, since the addon would have to move a small array of its own off the heap.
+  const copy = Buffer.allocUnsafe(HANDLE_BYTES);
   for (let i = 0; i < HANDLE_BYTES; i++) {
     const byte = bytes[i];
     if (typeof byte === 'number') copy[i] = byte;

@@ -3,6 +3,12 @@
 const { addon } = require('./addon');
 const { ADOPT, Resource } = require('./lifetime');
 
+/**
+ * For the add-ons, which write a kernel's arguments with no list in between.
+ * @type {(kernel: CUDAKernel) => import('./launcher').Launcher}
+ */
+let launcherOf;
+
 class CUDAKernel extends Resource {
   #launcher;
 
@@ -45,14 +51,17 @@ class CUDAKernel extends Resource {
     const { writers } = launcher;
     const turn = launcher.begin(config, args.length);
     for (let i = 0; i < writers.length; i++) writers[i](args[i]);
-    if (launcher.turn !== turn)
-      throw new TypeError('A getter launched the kernel while its arguments were being read');
-    addon().launch(launcher.state.lifetime.id);
+    launcher.end(turn);
   }
 
   [Symbol.for('nodejs.util.inspect.custom')]() {
     return `CUDAKernel ${this.name}(${this.signature}) on device ${this.device}`;
   }
+
+  static {
+    launcherOf = (kernel) => kernel.#launcher;
+  }
 }
 
 exports.CUDAKernel = CUDAKernel;
+exports.launcherOf = launcherOf;

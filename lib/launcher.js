@@ -91,18 +91,37 @@ class Launcher {
    * @param {number} argumentCount
    */
   begin(config, argumentCount) {
-    const { state, block, writers } = this;
-    const turn = (this.turn = (this.turn + 1) & TURN_MASK);
-    state.lifetime.liveId('kernel');
+    const { writers } = this;
+    const turn = this.takeTurn();
     const options = checkOptions(config ?? null, LAUNCH_OPTIONS, 'config');
     if (argumentCount !== writers.length) {
       throw new TypeError(
         `${this.name}(${this.signature}) takes ${writers.length} arguments, but got ${argumentCount}`,
       );
     }
-    this.shape.write(options, block.words);
-    block.begin(checkQueue(options.stream, state.device));
+    this.configure(options);
     return turn;
+  }
+
+  takeTurn() {
+    this.state.lifetime.liveId('kernel');
+    return (this.turn = (this.turn + 1) & TURN_MASK);
+  }
+
+  /** @param {Readonly<Record<string, unknown>>} options whose names have been checked */
+  configure(options) {
+    this.shape.write(options, this.block.words);
+    this.block.begin(checkQueue(options.stream, this.state.device));
+  }
+
+  /**
+   * Launches, once every writer has been called.
+   * @param {number} turn
+   */
+  end(turn) {
+    if (this.turn !== turn)
+      throw new TypeError('A getter launched the kernel while its arguments were being read');
+    addon().launch(this.state.lifetime.id);
   }
 }
 

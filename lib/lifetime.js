@@ -32,9 +32,9 @@ class Lifetime {
     currentScope?.push(this);
   }
 
-  /** Whether it has ended, here or through a device reset. */
+  /** @returns {boolean} whether it has ended: here, with its parent or through a device reset */
   get isOver() {
-    return this.ended || (this.id !== 0 && !addon().isLive(this.id));
+    return this.ended || (this.id === 0 ? !!this.parent?.isOver : !addon().isLive(this.id));
   }
 
   /** @param {string} name how the error names it */
@@ -52,25 +52,20 @@ class Lifetime {
   }
 }
 
-/** @type {(value: object) => Lifetime[]} */
-let lifetimesOf;
+/** @type {(value: object) => Lifetime | undefined} */
+let lifetimeOf;
 
 /** The base of everything that has `dispose()`. */
 class Resource {
   #lifetime;
-  #backing;
 
-  /**
-   * @param {Lifetime} lifetime
-   * @param {Lifetime} [backing] that of something else that it cannot outlive
-   */
-  constructor(lifetime, backing = lifetime) {
+  /** @param {Lifetime} lifetime */
+  constructor(lifetime) {
     this.#lifetime = lifetime;
-    this.#backing = backing;
   }
 
   get disposed() {
-    return this.#lifetime.isOver || this.#backing.isOver;
+    return this.#lifetime.isOver;
   }
 
   dispose() {
@@ -82,7 +77,7 @@ class Resource {
   }
 
   static {
-    lifetimesOf = (value) => (#lifetime in value ? [value.#lifetime, value.#backing] : []);
+    lifetimeOf = (value) => (#lifetime in value ? value.#lifetime : undefined);
   }
 }
 
@@ -96,9 +91,9 @@ function lifetimesWithin(result) {
   const pending = new Set([result]);
   for (const value of pending) {
     if (!isObject(value) || ArrayBuffer.isView(value)) continue;
-    const own = lifetimesOf(value);
-    for (const lifetime of own) found.add(lifetime).add(lifetime.parent ?? lifetime);
-    if (own.length > 0) continue;
+    const own = lifetimeOf(value);
+    for (let lifetime = own; lifetime; lifetime = lifetime.parent) found.add(lifetime);
+    if (own) continue;
     const isCollection = value instanceof Map || value instanceof Set;
     for (const member of isCollection ? [...value].flat() : Object.values(value)) {
       if (isObject(member)) pending.add(member);

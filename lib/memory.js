@@ -7,9 +7,8 @@ const { checkAllocation, findStorage } = require('./buffer');
 const { checkOptions, rangeError, typeError } = require('./check');
 const { checkDevice } = require('./device');
 const { adoptForeign, isForeign, releaseKeepsakes } = require('./foreign');
-const { allocateDevice, disposingOnError } = require('./storage');
+const { Storage, allocateDevice, disposingOnError } = require('./storage');
 
-/** @import { Storage } from './storage' */
 /** @typedef {(byteLength: number, options: { device: number }) => unknown} Allocator */
 
 /** @type {Allocator | null} */
@@ -71,6 +70,23 @@ function allocateForArray(length, elementBytes, options) {
   });
 }
 
+/**
+ * Memory that a stream will write first. It may still be in use by that stream's earlier work, so a
+ * long queue of operators needs no more memory than a short one.
+ * @param {number} length
+ * @param {number} elementBytes
+ * @param {number} device
+ * @param {number} streamId 0 for the default stream
+ */
+function allocateInOrder(length, elementBytes, device, streamId) {
+  const byteLength = length * elementBytes;
+  if (defaultAllocator || byteLength > Number.MAX_SAFE_INTEGER)
+    return allocateForArray(length, elementBytes, { device });
+  const storage = new Storage('device', device, byteLength);
+  storage.lifetime.id = addon().allocateInOrder(storage, device, byteLength, streamId);
+  return storage;
+}
+
 /** @param {unknown} [options] */
 function memoryStats(options) {
   const { device } = checkOptions(options, ['device']);
@@ -83,6 +99,7 @@ function trimMemory() {
 }
 
 exports.allocateForArray = allocateForArray;
+exports.allocateInOrder = allocateInOrder;
 exports.memoryStats = memoryStats;
 exports.setDefaultAllocator = setDefaultAllocator;
 exports.trimMemory = trimMemory;

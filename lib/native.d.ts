@@ -49,6 +49,7 @@ export interface Native {
   deviceCanAccessPeer(device: number, peer: number): boolean;
   deviceSetPeerAccess(device: number, peer: number, enabled: boolean): void;
 
+  allocateInOrder(owner: object, device: number, bytes: number, stream: Id): Id;
   allocateDevice(
     owner: object,
     device: number,

@@ -22,7 +22,8 @@ class ViewHolder extends Resource {
 
   /** @param {View} view */
   constructor(view) {
-    super(view.lifetime, view.storage.lifetime);
+    super(view.lifetime);
+    if (view.lifetime !== view.storage.lifetime) view.lifetime.parent = view.storage.lifetime;
     this.#view = view;
   }
 

@@ -164,7 +164,7 @@ class View {
     const { type } = this;
     type.checkContent(target);
     const direct = type.asStored(target);
-    const stored = direct?.subarray(start) ?? this.allocateStored();
+    const stored = (start > 0 ? direct?.subarray(start) : direct) ?? this.allocateStored();
     this.transfer(false, stored);
     if (!direct) type.decode(stored, target, start);
   }

@@ -12,7 +12,7 @@ const POLL_MILLISECONDS = 0.05;
 /**
  * @typedef {object} Waiter
  * @property {number} id
- * @property {number} startedAt
+ * @property {number} pollsUntil
  * @property {AbortSignal | undefined} signal
  * @property {() => void} resolve
  * @property {(reason: unknown) => void} reject
@@ -55,7 +55,7 @@ function poll(waiter) {
 function pollAll() {
   const now = performance.now();
   for (const waiter of polled) {
-    if (poll(waiter) || now - waiter.startedAt < POLL_MILLISECONDS) continue;
+    if (poll(waiter) || now < waiter.pollsUntil) continue;
     polled.delete(waiter);
     if (inBackground.size === 0) addon().keepAlive(true);
     inBackground.set(waiter.id, waiter);
@@ -93,13 +93,19 @@ function waitersOn(signal) {
  * @param {AbortSignal} [signal]
  * @returns {Promise<void>}
  */
-function settle(id, signal) {
+function settle(id, signal, pollMilliseconds = POLL_MILLISECONDS) {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) {
       addon().release(id);
       throw signal.reason;
     }
-    const waiter = { id, startedAt: performance.now(), signal, resolve, reject };
+    const waiter = {
+      id,
+      pollsUntil: performance.now() + pollMilliseconds,
+      signal,
+      resolve,
+      reject,
+    };
     if (signal) waitersOn(signal).add(waiter);
     polled.add(waiter);
     if (!isPollScheduled) setImmediate(pollAll);

@@ -38,7 +38,7 @@ static size_t whole_driver_blocks(size_t bytes) {
 static void add_to_cache(memory_t *memory) {
   context_t *context = memory->object.context;
   link_t *list = &context->cache[size_class_of(memory->capacity).index];
-  if (usage_is_known_over(memory->usage)) {
+  if (usage_is_known_over(memory->usage, NULL)) {
     list_prepend(list, &memory->object.link);
   } else {
     list_append(list, &memory->object.link);
@@ -66,22 +66,25 @@ static void free_block(memory_t *memory, bool context_alive) {
 
 const memory_kind_t device_memory_kind = {STAT_DEVICE, POOL_DEVICE, recycle, free_block};
 
-static memory_t *take_first(context_t *context, link_t *list, bool *known_idle) {
+static memory_t *take_first(context_t *context, link_t *list, const stream_t *writer,
+                            bool *known_idle) {
   memory_t *memory = NULL;
   core_lock();
   if (!list_is_empty(list)) {
     memory = OBJECT_OF(list_take_first(list), memory_t);
     context->stats[STAT_CACHED] -= memory->capacity;
-    *known_idle = usage_is_known_over(memory->usage);
+    *known_idle = usage_is_known_over(memory->usage, writer);
   }
   core_unlock();
   return memory;
 }
 
-static memory_t *take_cached(context_t *context, size_class_t class) {
+// `writer` is the stream that will be first to touch the block, or null. Its own earlier work on a
+// block is no obstacle.
+static memory_t *take_cached(context_t *context, size_class_t class, const stream_t *writer) {
   for (int tries = 0; tries < BUSY_BLOCKS_TO_TRY; tries++) {
     bool known_idle;
-    memory_t *memory = take_first(context, &context->cache[class.index], &known_idle);
+    memory_t *memory = take_first(context, &context->cache[class.index], writer, &known_idle);
     if (!memory) break;
     if (known_idle || usage_is_over(memory->usage)) {
       object_init(&memory->object, &memory_class, context);
@@ -107,9 +110,10 @@ static memory_t *take_new(call_t *call, context_t *context, size_t capacity) {
   return NULL;
 }
 
-static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class_t class) {
+static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class_t class,
+                      const stream_t *writer) {
   bool is_cacheable = class.capacity == size_class_of(bytes).capacity;
-  memory_t *memory = is_cacheable ? take_cached(context, class) : NULL;
+  memory_t *memory = is_cacheable ? take_cached(context, class, writer) : NULL;
   if (!memory) memory = take_new(call, context, class.capacity);
   if (!memory && bytes <= context->total_memory && reclaim_after_failure(call)) {
     // Short of memory, a large block is worth having even without its size class's slack.
@@ -121,7 +125,7 @@ static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class
 }
 
 memory_t *allocator_take(call_t *call, context_t *context, size_t bytes) {
-  return take(call, context, bytes, size_class_of(bytes));
+  return take(call, context, bytes, size_class_of(bytes), NULL);
 }
 
 void allocator_empty_cache(context_t *context) {
@@ -150,9 +154,29 @@ static napi_value allocate(call_t *call) {
   size_t needed = isolated ? whole_driver_blocks(bytes) : bytes;
   size_class_t class = size_class_of(needed);
   if (exact) class.capacity = MAX(needed, 1);
-  memory_t *memory = take(call, context, needed, class);
+  memory_t *memory = take(call, context, needed, class, NULL);
   if (memory) memory->length = bytes;
   return memory_add_to_table(call, memory, call->args[0]);
 }
 
-const binding_t allocator_bindings[] = {{"allocateDevice", allocate}, {0}};
+// allocateInOrder(owner, device, bytes, stream): for what that stream, 0 for the default, writes
+// first.
+static napi_value allocate_in_order(call_t *call) {
+  device_t *device = arg_device(call, 1);
+  size_t bytes = arg_size(call, 2);
+  resource_id_t id = arg_size(call, 3);
+  context_t *context = call->failed ? NULL : context_get(call, device);
+  if (!context) return NULL;
+
+  reclaim_if_due(call, POOL_DEVICE);
+  stream_t *writer = id ? table_get_by_id(call, id, &stream_class)
+                        : stream_for_role(call, context, STREAM_DEFAULT);
+  memory_t *memory = writer ? take(call, context, bytes, size_class_of(bytes), writer) : NULL;
+  return memory_add_to_table(call, memory, call->args[0]);
+}
+
+const binding_t allocator_bindings[] = {
+    {"allocateDevice", allocate},
+    {"allocateInOrder", allocate_in_order},
+    {0},
+};

@@ -32,7 +32,7 @@ static void memory_destroy(object_t *object, bool context_alive) {
 
 static bool may_be_in_use(memory_t *memory) {
   core_lock();
-  bool in_use = !usage_is_known_over(memory->usage);
+  bool in_use = !usage_is_known_over(memory->usage, NULL);
   core_unlock();
   return in_use;
 }

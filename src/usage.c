@@ -80,9 +80,10 @@ bool usage_precede(call_t *call, usage_t *usage, stream_t *follower) {
   return usage_visit(call, usage, precede, follower);
 }
 
-bool usage_is_known_over(usage_t *usage) {
+bool usage_is_known_over(usage_t *usage, const stream_t *excepted) {
   for (unsigned i = 0; i <= usage->more_count; i++) {
-    if (is_pending(use_at(usage, i))) return false;
+    const use_t *use = use_at(usage, i);
+    if (use->stream != excepted && is_pending(use)) return false;
   }
   return true;
 }

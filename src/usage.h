@@ -33,6 +33,7 @@ bool usage_synchronize(call_t *call, usage_t *usage);
 bool usage_precede(call_t *call, usage_t *usage, stream_t *follower);
 
 // Answers from what is already known, without asking the driver. Needs the core lock.
-bool usage_is_known_over(usage_t *usage);
+// Work on `excepted`, which may be null, is left out.
+bool usage_is_known_over(usage_t *usage, const stream_t *excepted);
 bool usage_is_over(usage_t *usage);
 void usage_free(usage_t *usage);

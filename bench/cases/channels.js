@@ -15,7 +15,7 @@ const { GIB, KIB, MIB, atLeast, race } = require('../measure');
 
 const { Float32Buffer } = cuda;
 const FRAMES = 50;
-const ROUNDS = { rounds: 7, warmUps: 2 };
+const ROUNDS = { rounds: 15, warmUps: 20 };
 
 /** @returns {AsyncGenerator<Row>} */
 async function* channels() {
@@ -120,7 +120,7 @@ async function* channels() {
       name: 'Hand over a frame of 64 MiB',
       samples: {
         ...(await race({ cudajs: medium.contender }, { operations: FRAMES, ...ROUNDS })),
-        ...(await race({ 'a pipe': throughPipe }, ROUNDS)),
+        ...(await race({ 'a pipe': throughPipe }, { rounds: 7 })),
       },
       targets: [atLeast(50, 'a pipe'), atLeast(1, 'PyTorch')],
     };

@@ -10,6 +10,9 @@ const { settle } = require('../wait');
 
 /** @typedef {{ type: import('../dtype').DType, length: number, device: number }} Layout */
 
+/** Covers the GPU's switch from another process, which every frame waits for. */
+const POLL_MILLISECONDS = 0.4;
+
 /** The memory of one frame at a time, in either process. */
 class Slot {
   #id;
@@ -50,7 +53,7 @@ class Slot {
    */
   async takeBack(storage, streamId) {
     storage.lifetime.end();
-    await settle(addon().waitForMemory(this.#id, streamId));
+    await settle(addon().waitForMemory(this.#id, streamId), undefined, POLL_MILLISECONDS);
     // A promised copy queues its pieces as it goes, so no wait covers it.
     while (storage.claims?.size) await sleep(1);
   }

@@ -24,7 +24,8 @@ class MappedGLImage extends Resource {
     if (token !== ADOPT) {
       throw new TypeError('A MappedGLImage comes from withMapped() or mapResources()');
     }
-    super(lifetime, resource.lifetime);
+    super(lifetime);
+    lifetime.parent = resource.lifetime;
     this.#resource = resource;
     this.#lifetime = lifetime;
     this.#shape = addon().glImageShape(resource.lifetime.id);

@@ -3,7 +3,7 @@
 const { checkOptions } = require('../check');
 const { findView } = require('../operand');
 const { checkSignal } = require('../wait');
-const { deviceFor, forLaunch, keyOf, signatureOf } = require('./arguments');
+const { deviceFor, keyOf, signatureOf } = require('./arguments');
 const { Callable } = require('./callable');
 const { emitKernel } = require('./emitting/kernel');
 const { callerOf } = require('./source');
@@ -18,12 +18,17 @@ const { Variant } = require('./variant');
 
 const LAUNCH_OPTIONS = ['threads', 'grid', 'block', 'stream'];
 const FIRST_PARAMETER = namespace('gpu', GPU);
-const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 const MAX_BLOCK = 1024;
 const [WHOLE_BLOCKS, FLAT, SOLID] = [0, 1, 3].map((counted) => ({ counted }));
 
 /** @param {unknown} arg */
 const kindOf = (arg) => findView(arg)?.type ?? typeof arg;
+
+/** @type {(args: unknown[], kinds: unknown[]) => boolean} */
+function hasKinds(args, kinds) {
+  for (let i = 0; i < kinds.length; i++) if (kinds[i] !== kindOf(args[i])) return false;
+  return kinds.length === args.length;
+}
 
 /** @param {unknown[]} args */
 function longestOf(args) {
@@ -82,11 +87,7 @@ class Kernel extends Callable {
   /** @param {unknown[]} args */
   #typedFor(args) {
     const latest = this.#latest;
-    if (
-      latest?.kinds.length === args.length &&
-      latest.kinds.every((kind, i) => kind === kindOf(args[i]))
-    )
-      return latest;
+    if (latest && hasKinds(args, latest.kinds)) return latest;
     const signature = signatureOf(this.#definition, args);
     const key = keyOf(signature);
     const typed = this.#bySignature.get(key) ?? {
@@ -120,19 +121,8 @@ class Kernel extends Callable {
   launch(given, ...args) {
     const typed = this.#typedFor(args);
     const config = completeConfig(checkOptions(given, LAUNCH_OPTIONS, 'config'), args);
-    const shape = shapeFor(typed.program, config);
-
-    const passed = [];
-    for (let i = 0; i < args.length; i++) {
-      const arg = args[i];
-      passed.push(forLaunch(arg));
-      if (typeof arg === 'object') passed.push(findView(arg)?.length);
-    }
-    const { threads = NO_LIMIT } = config;
-    for (let axis = 0; axis < shape.counted; axis++) {
-      passed.push((Array.isArray(threads) ? threads[axis] : axis === 0 ? threads : 1) ?? 1);
-    }
-    this.#variantOf(typed, shape).launch(deviceFor(config.stream, args), config, passed);
+    const variant = this.#variantOf(typed, shapeFor(typed.program, config));
+    variant.launch(deviceFor(config.stream, args), config, args);
   }
 
   /**

@@ -4,15 +4,21 @@
 
 const { compile, compileAsync } = require('../compile');
 const { faultArguments, registerFaults } = require('../faults');
+const { launcherOf } = require('../kernel');
 const { unscoped } = require('../lifetime');
+const { findView } = require('../operand');
+const { forLaunch } = require('./arguments');
 const { FLAGS } = require('./emitting/runtime');
 
 /** @import { CUDAKernel } from '../kernel' */
 /** @import { CUDAModule } from '../module' */
 /** @import { Emitted } from './emitting/kernel' */
+/** @typedef {{ module: CUDAModule, kernel: CUDAKernel, trailing: unknown[] }} Loaded */
+
+const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
 class Variant {
-  /** @type {{ module: CUDAModule, kernel: CUDAKernel, trailing: unknown[] }[]} */
+  /** @type {Loaded[]} */
   #loaded = [];
   #firstSite = 0;
   #isDisposed = false;
@@ -54,22 +60,46 @@ class Variant {
 
   /**
    * @param {number} device
-   * @param {unknown} config
-   * @param {unknown[]} args all but those for reporting a fault, which are added to it
+   * @param {Readonly<Record<string, unknown>>} config
+   * @param {unknown[]} args
    */
   launch(device, config, args) {
-    const { kernel, trailing } =
+    const loaded =
       this.#loaded[device] ??
       this.#adopt(unscoped(() => compile(this.emitted.source, { device, flags: FLAGS })));
-    for (const arg of trailing) args.push(arg);
     try {
-      kernel.launch(config, ...args);
+      this.#send(loaded, config, args);
     } catch (error) {
       // A reset has unloaded it. Asking before each launch would cost a call into C.
-      if (!kernel.disposed) throw error;
+      if (!loaded.kernel.disposed) throw error;
       delete this.#loaded[device];
-      this.launch(device, config, args.slice(0, args.length - trailing.length));
+      this.launch(device, config, args);
     }
+  }
+
+  /**
+   * @param {Loaded} loaded
+   * @param {Readonly<Record<string, unknown>>} config
+   * @param {unknown[]} args
+   */
+  #send({ kernel, trailing }, config, args) {
+    const launcher = launcherOf(kernel);
+    const { writers } = launcher;
+    const { takesLengths, counted = 0 } = this.emitted;
+    const turn = launcher.takeTurn();
+    launcher.configure(config);
+    let at = 0;
+    for (let i = 0; i < args.length; i++) {
+      const view = findView(args[i]);
+      writers[at++](view ? args[i] : forLaunch(args[i]));
+      if (view && takesLengths) writers[at++](view.length);
+    }
+    const { threads = NO_LIMIT } = config;
+    for (let axis = 0; axis < counted; axis++) {
+      writers[at++]((Array.isArray(threads) ? threads[axis] : axis === 0 ? threads : 1) ?? 1);
+    }
+    for (let i = 0; i < trailing.length; i++) writers[at++](trailing[i]);
+    launcher.end(turn);
   }
 
   dispose() {

@@ -1,13 +1,20 @@
 'use strict';
 
-// Writes a typed program as a CUDA kernel. ../kernel.js passes the arguments that this declares.
+// Writes a typed program as a CUDA kernel. ../variant.js passes the arguments that this declares.
 
 const { globalPosition } = require('./expressions');
 const { withRuntime } = require('./runtime');
 const { StatementWriter, braced } = require('./statements');
 
 /** @import { Program, Site } from '../ir' */
-/** @typedef {{ name: string, source: string, sites: Site[] }} Emitted */
+/**
+ * @typedef {object} Emitted
+ * @property {string} name
+ * @property {string} source
+ * @property {Site[]} sites
+ * @property {boolean} [takesLengths] whether its length follows each array
+ * @property {number} [counted] the counts of threads that follow the arguments
+ */
 /**
  * @typedef {object} Shape
  * @property {number[]} [block] the only one that it will be launched with
@@ -60,7 +67,8 @@ function emitKernel(program, { block, counted }) {
     return `if (${globalPosition(axis)} >= ${count}) return;`;
   });
   const own = writer.lines(program.body, new Map([[program.end, 'return']]));
-  return assemble(writer, program, { name, parameters, body: [...assumptions, ...guards, ...own] });
+  const body = [...assumptions, ...guards, ...own];
+  return { ...assemble(writer, program, { name, parameters, body }), takesLengths: true, counted };
 }
 
 exports.assemble = assemble;

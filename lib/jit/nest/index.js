@@ -9,7 +9,7 @@ const {
 } = require('../../check');
 const { findView, overlap } = require('../../operand');
 const { checkSignal } = require('../../wait');
-const { deviceFor, forLaunch, keyOf, signatureOf } = require('../arguments');
+const { deviceFor, keyOf, signatureOf } = require('../arguments');
 const { Callable } = require('../callable');
 const { callerOf } = require('../source');
 const { namespace } = require('../typing/builtin');
@@ -180,7 +180,7 @@ class Nest extends Callable {
     const { stream } = checkOptions(config, ['stream'], 'config');
     const { plan, variant } = this.#builtFor(args);
     checkApart(plan.analysis, args);
-    variant.launch(deviceFor(stream, args), { ...plan.config, stream }, args.map(forLaunch));
+    variant.launch(deviceFor(stream, args), { ...plan.config, stream }, args);
   }
 
   /**
