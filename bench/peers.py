@@ -17,6 +17,7 @@ LAUNCHES = 1000
 MIB = 2**20
 GIB = 2**30
 SIDE = 4096
+REPEATS = 10
 SOURCE = (pathlib.Path(__file__).parent / "add.cu").read_text()
 
 LAUNCH = "Launch, 4 arguments"
@@ -96,13 +97,19 @@ def in_cupy() -> Rows:
     yield from sample_arrays(cupy.empty, {"dtype": cupy.uint8}, array)
 
 
-def sample_fastest(*ways: Callable[[], Any]) -> list[float]:
+def sample_queued(way: Callable[[], Any], repeats: int = REPEATS) -> list[float]:
     import torch
 
-    def finish(way: Callable[[], Any]) -> list[float]:
-        return sample(lambda: (way(), torch.cuda.synchronize()), rounds=5)
+    def run() -> None:
+        for _ in range(repeats):
+            way()
+        torch.cuda.synchronize()
 
-    return min(map(finish, ways), key=statistics.median)
+    return sample(run, repeats, rounds=15 if repeats > 1 else 5)
+
+
+def sample_fastest(*ways: Callable[[], Any]) -> list[float]:
+    return min((sample_queued(way, 1) for way in ways), key=statistics.median)
 
 
 def read_frames(frames: Any, answers: Any) -> None:
@@ -167,16 +174,10 @@ def operators_in_torch() -> Rows:
         "cumsum": lambda: a.view(-1).cumsum(0),
         "argsort": lambda: a.view(-1).argsort(stable=True),
     }.items():
-        yield f"Operator: {name}", sample_fastest(way)
+        yield f"Operator: {name}", sample_queued(way)
 
     x = a[0, :LENGTH]
-
-    def add_all() -> None:
-        for _ in range(LAUNCHES):
-            x + x
-        torch.cuda.synchronize()
-
-    yield "Operator: a small add", sample(add_all, LAUNCHES)
+    yield "Operator: a small add", sample_queued(lambda: x + x, LAUNCHES)
 
 
 def in_torch() -> Rows:

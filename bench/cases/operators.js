@@ -11,6 +11,8 @@ const { assertClose, atLeast, queuing, race, randomFloats } = require('../measur
 /** @import { Row } from '../measure' */
 
 const [ROWS, COLUMNS] = [16384, 4096];
+/** As in peers.py. */
+const REPEATS = 10;
 
 /** @param {ArrayLike<number>} values */
 const total = (values) => Float64Array.from(values).reduce((x, y) => x + y);
@@ -50,13 +52,12 @@ async function* operators() {
   for (const [name, run, last, speedup = 0.95] of cases) {
     let result = run();
     const cudajs = {
-      before: () => result.dispose(),
-      run: queuing(options.stream, 1, () => (result = run())),
+      run: queuing(options.stream, REPEATS, () => (result.dispose(), (result = run()))),
       check: () => assertClose([Number(result.array.at(-1))], [last]),
     };
     yield {
       name: `Operator: ${name}`,
-      samples: await race({ cudajs }),
+      samples: await race({ cudajs }, { operations: REPEATS }),
       targets: [atLeast(speedup, 'PyTorch')],
     };
   }

@@ -7,6 +7,7 @@ const { DTYPES, checkType } = require('../dtype');
 const { operate } = require('./call');
 const { copyInto, mapInto, tensorsIn } = require('./map');
 const { broadcastShape } = require('./shapes');
+const { Shortcut } = require('./shortcut');
 const { checkTensor, typeOf } = require('./tensor');
 const { checkFloats, checkIntegers, checkSameType, describeTensor, widened } = require('./types');
 
@@ -48,7 +49,7 @@ function checkScalar(scalar, type) {
  * @param {Operand[]} operands
  * @param {Kind} kind
  */
-function commonType(operands, kind) {
+function typesFor(operands, kind) {
   const tensors = tensorsIn(operands);
   if (tensors.length === 0)
     throw new TypeError('At least one operand must be a Tensor or a CUDAArray');
@@ -61,7 +62,7 @@ function commonType(operands, kind) {
   const type =
     !own.isFloat && kind !== 'integers' && (kind === 'real' || hasFraction) ? DTYPES.float64 : own;
   for (const scalar of scalars) checkScalar(scalar, type);
-  return type;
+  return { type, result: kind === 'test' ? DTYPES.uint8 : type };
 }
 
 /**
@@ -72,12 +73,12 @@ function commonType(operands, kind) {
  * @param {Tensor[]} tests leading inputs that have no say in the type
  */
 function applyTo(name, operands, kind, options, tests = []) {
-  const type = commonType(operands, kind);
+  const { type, result } = typesFor(operands, kind);
   const inputs = [...tests, ...operands];
   const tensors = tensorsIn(inputs);
   const shape = broadcastShape(tensors.map((tensor) => tensor.shape));
   return operate(tensors[0], options, kind === 'gradient' ? ['accumulate'] : [], (call) => {
-    const out = call.target(shape, kind === 'test' ? DTYPES.uint8 : type);
+    const out = call.target(shape, result);
     return mapInto(call, { name, type: widened(type), inputs }, out, call.accumulate);
   });
 }
@@ -90,13 +91,12 @@ function applyTo(name, operands, kind, options, tests = []) {
  */
 function elementwise(name, parameters, kind = 'any') {
   const names = parameters.split(' ');
-  return (...args) =>
-    applyTo(
-      name,
-      names.map((each, i) => checkOperand(each, args[i], kind)),
-      kind,
-      args[names.length],
-    );
+  const shortcut = new Shortcut(name, (tensors) => typesFor(tensors, kind));
+  return (...args) => {
+    const operands = names.map((each, i) => checkOperand(each, args[i], kind));
+    const options = args[names.length];
+    return shortcut.attempt(operands, options) ?? applyTo(name, operands, kind, options);
+  };
 }
 
 /** @type {(test: unknown, a: unknown, b: unknown, options?: unknown) => Tensor} */

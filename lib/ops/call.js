@@ -8,7 +8,7 @@ const { scope } = require('../lifetime');
 const { findView } = require('../operand');
 const { checkQueue } = require('../stream');
 const { BLOCK, kernelFor } = require('./kernels');
-const { isSameShape, show, sizeOf } = require('./shapes');
+const { isSameShape, packedStrides, show, sizeOf } = require('./shapes');
 const { Tensor, allocate, checkTensor } = require('./tensor');
 const { describeTensor } = require('./types');
 
@@ -21,7 +21,7 @@ class Call {
    * @param {number} device
    */
   constructor(options, device) {
-    checkQueue(options.stream, device);
+    this.streamId = checkQueue(options.stream, device);
     this.options = options;
     this.device = device;
     this.accumulate = checkBoolean('accumulate', options.accumulate ?? false);
@@ -34,7 +34,8 @@ class Call {
    * @param {DType} type
    */
   allocate(shape, type) {
-    return allocate(shape, type, this.device);
+    const layout = { shape: [...shape], strides: packedStrides(shape) };
+    return allocate(layout, type, this.device, this.streamId);
   }
 
   /**

@@ -4,6 +4,7 @@
 
 const { overlap } = require('../operand');
 const { blocksFor } = require('./call');
+const { PACKS_FROM, isAligned, packInnermost, widthFor } = require('./packs');
 const { axesStruct, operandsStruct, pointerTo } = require('./parameters');
 const { broadcastStrides, isSameShape, mergeAxes } = require('./shapes');
 const { typeOf } = require('./tensor');
@@ -16,7 +17,8 @@ const { cName, widened } = require('./types');
 /** @import { Tensor } from './tensor' */
 /** @typedef {{ name: string, type: DType, inputs: Operand[] }} Formula its inputs are converted to `type` */
 
-const PACK_BYTES = 16;
+/** @type {(name: string, type: DType, stored: DType[]) => string} the result's type comes first */
+const instanceOf = (name, type, stored) => [name, cName(type), ...stored.map(cName)].join(', ');
 
 /** @param {Operand[]} operands */
 const tensorsIn = (operands) => operands.filter((operand) => typeof operand === 'object');
@@ -63,28 +65,28 @@ function mapInto(call, formula, out, accumulate = false) {
     );
   }
   const types = [typeOf(out), ...inputTypes(formula)];
-  const instance = [name, cName(type), ...types.map(cName)].join(', ');
-  const operands = operandsStruct([...inputs, out], type.isFloat);
+  const instance = instanceOf(name, type, types);
+  const all = [...inputs, out];
+  const operands = operandsStruct(all, type.isFloat);
   const pointers = [out, ...inputs].map(pointerTo);
 
-  const width = PACK_BYTES / Math.max(...types.map(({ bytes }) => bytes));
+  const most = widthFor(types);
   /** @param {Tensor} tensor */
   const isPacked = (tensor) =>
-    tensor.isContiguous &&
-    tensor.length === out.length &&
-    tensor.array.address % (width * typeOf(tensor).bytes) === 0;
+    tensor.isContiguous && tensor.length === out.length && isAligned(tensor, most);
   if (!accumulate && isPacked(out) && tensors.every(isPacked)) {
-    call.launch('map', `map_packed<${width}, ${instance}>`, blocksFor(out.length / width), [
+    call.launch('map', `map_packed<${most}, ${instance}>`, blocksFor(out.length / most), [
       out.length,
       operands,
       ...pointers,
     ]);
   } else {
-    const axes = axesStruct(mergeAxes(out.shape, stridesOver([...inputs, out], out.shape)));
-    call.launch('map', `map_strided<${instance}>`, blocksFor(out.length), [
-      out.length,
+    const axes = mergeAxes(out.shape, stridesOver(all, out.shape));
+    const width = out.length >= PACKS_FROM ? packInnermost(all, most, axes) : 1;
+    call.launch('map', `map_strided<${width}, ${instance}>`, blocksFor(out.length / width), [
+      out.length / width,
       operands,
-      axes,
+      axesStruct(axes),
       accumulate,
       ...pointers,
     ]);
@@ -123,6 +125,7 @@ exports.contiguous = contiguous;
 exports.copyInto = copyInto;
 exports.deliver = deliver;
 exports.inputTypes = inputTypes;
+exports.instanceOf = instanceOf;
 exports.mapInto = mapInto;
 exports.stridesOver = stridesOver;
 exports.tensorsIn = tensorsIn;

@@ -6,6 +6,7 @@ const { DTYPES } = require('../dtype');
 const { blocksFor, operate } = require('./call');
 const { BLOCK } = require('./kernels');
 const { deliver, inputTypes, stridesOver, tensorsIn } = require('./map');
+const { PACKS_FROM, packInnermost, widthFor } = require('./packs');
 const { axesStruct, operandsStruct, pointerTo } = require('./parameters');
 const { broadcastShape, checkAxes, mergeAxes, show, sizeOf } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
@@ -53,10 +54,17 @@ function launchReduction(call, formula, { axes, fold: given, divisor = 1 }, out)
       strides,
     ),
   );
-  const length = sizeOf(axes.map((axis) => shape[axis]));
   const isAcross = kept[0]?.steps[0] === 1 && kept[0].size >= WARP / 2;
+  const stored = inputTypes(formula);
+  const [packed, others] = isAcross ? [kept, reduced] : [reduced, kept];
+  const width =
+    sizeOf(shape) >= PACKS_FROM
+      ? packInnermost(inputs, widthFor([type, ...stored]), packed, others)
+      : 1;
+  const outputs = isAcross ? width : 1;
+  const [results, length] = [kept, reduced].map((each) => sizeOf(each.map(({ size }) => size)));
   const team = teamFor(length, isAcross);
-  const blocks = blocksFor(out.length * team);
+  const blocks = blocksFor(results * team);
   if (blocks === 0) return;
 
   const enough = BLOCKS_PER_PROCESSOR * attributeOf(call.device, 'MULTIPROCESSOR_COUNT');
@@ -68,13 +76,13 @@ function launchReduction(call, formula, { axes, fold: given, divisor = 1 }, out)
   const parts =
     shares > 1 ? call.allocate([out.length * shares * STATE_BYTES], DTYPES.uint8) : undefined;
   const fold = given ?? `Sum<${cName(type)}>`;
-  const types = [type, typeOf(out), ...inputTypes(formula)].map(cName);
+  const types = [type, typeOf(out), ...stored].map(cName);
   call.launch(
     'reduce',
-    `reduce<${fold}, ${name}, ${types.join(', ')}>`,
+    `reduce<${width}, ${outputs}, ${fold}, ${name}, ${types.join(', ')}>`,
     [blocks, shares],
     [
-      ...[out.length, length, share, team, isAcross, divisor],
+      ...[results, length, share, team, isAcross, divisor],
       ...[operandsStruct(inputs, type.isFloat), axesStruct(kept), axesStruct(reduced)],
       ...[out, parts, ...inputs].map(pointerTo),
     ],

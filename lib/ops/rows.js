@@ -118,14 +118,16 @@ function sortRows(call, x, descending, { values, positions }) {
   const [counts, ends] = [DTYPES.uint32, DTYPES.uint64].map((each) =>
     call.allocate([rows, DIGITS * tiles], each),
   );
+  const place = length <= 2 ** 32 ? DTYPES.uint32 : DTYPES.uint64;
   // The passes take turns with two sets of arrays, and the last writes the first set.
   const sets = [[values ?? call.allocate(x.shape, type), positions]];
   if (type.bytes > 1)
-    sets.push([call.allocate(x.shape, type), positions && call.allocate(x.shape, DTYPES.int64)]);
+    sets.push([call.allocate(x.shape, type), positions && call.allocate(x.shape, place)]);
   /** @type {(Tensor | undefined)[]} */
   let from = [x, undefined];
   for (let pass = 0; pass < type.bytes; pass++) {
-    const to = sets[(type.bytes - 1 - pass) % 2];
+    const left = type.bytes - 1 - pass;
+    const to = left > 0 ? sets[left % 2] : [values, positions];
     const common = [length, tiles, 8 * pass, order];
     call.launch('sort', `count_digits<${bits}>`, rows * tiles, [
       ...common,
@@ -133,7 +135,7 @@ function sortRows(call, x, descending, { values, positions }) {
       pointerTo(from[0]),
     ]);
     scanRows(call, counts, ends);
-    call.launch('sort', `scatter_digits<${bits}>`, rows * tiles, [
+    call.launch('sort', `scatter_digits<${bits}, ${cName(place)}>`, rows * tiles, [
       ...common,
       ...[ends, ...to, ...from].map(pointerTo),
     ]);

@@ -8,14 +8,31 @@ const { checkInteger, typeError } = require('../check');
 
 const MAX_RANK = 8;
 
+// Shapes are frozen, and V8 runs a frozen array's own methods slowly, so the commonest use loops.
+
 /** @param {Shape} shape */
-const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
+function sizeOf(shape) {
+  let size = 1;
+  for (let axis = 0; axis < shape.length; axis++) size *= shape[axis];
+  return size;
+}
 
 /** @param {Shape} shape */
 const show = (shape) => `[${shape.join(', ')}]`;
 
 /** @type {(a: Shape, b: Shape) => boolean} */
-const isSameShape = (a, b) => a.length === b.length && a.every((size, axis) => size === b[axis]);
+function isSameShape(a, b) {
+  for (let axis = 0; axis < a.length; axis++) if (a[axis] !== b[axis]) return false;
+  return a.length === b.length;
+}
+
+/** @type {(shape: Shape, strides: Shape) => boolean} */
+function isPacked(shape, strides) {
+  for (let axis = shape.length - 1, step = 1; axis >= 0; step *= shape[axis--]) {
+    if (shape[axis] !== 1 && strides[axis] !== step) return false;
+  }
+  return true;
+}
 
 /** @param {Shape} shape */
 const packedStrides = (shape) => shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
@@ -123,6 +140,7 @@ exports.broadcastStrides = broadcastStrides;
 exports.checkAxes = checkAxes;
 exports.checkAxis = checkAxis;
 exports.checkShape = checkShape;
+exports.isPacked = isPacked;
 exports.isSameShape = isSameShape;
 exports.mergeAxes = mergeAxes;
 exports.packedStrides = packedStrides;

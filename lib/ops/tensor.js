@@ -1,13 +1,14 @@
 'use strict';
 
 const { wrap } = require('../array');
-const { allocateView } = require('../array-source');
 const { checkInteger, isObject, rangeError, typeError } = require('../check');
 const { DTYPES } = require('../dtype');
 const { disposedError } = require('../error');
 const { ADOPT, scope } = require('../lifetime');
+const { allocateInOrder } = require('../memory');
 const { findView } = require('../operand');
 const { clampIndex } = require('../range');
+const { View } = require('../view');
 const shapes = require('./shapes');
 
 /** @import { CUDAArray } from '../array' */
@@ -61,8 +62,8 @@ function resolveRange(range, size) {
   return { first, step, count: Math.max(Math.ceil((last - first) / step), 0) };
 }
 
-/** @type {(value: unknown) => value is Tensor} */
-let isTensor;
+/** @type {(value: unknown) => boolean} throws for one that is disposed */
+let isLiveTensor;
 
 class Tensor {
   #isOwner;
@@ -94,8 +95,7 @@ class Tensor {
     this.length = sizeOf(this.shape);
     this.dtype = view.type.name;
     this.device = view.storage.device;
-    const runs = shapes.mergeAxes(this.shape, [this.strides]);
-    this.isContiguous = this.length < 2 || (runs.length === 1 && runs[0].steps[0] === 1);
+    this.isContiguous = this.length < 2 || shapes.isPacked(this.shape, this.strides);
     Object.freeze(this);
   }
 
@@ -196,9 +196,12 @@ class Tensor {
   }
 
   static {
-    isTensor = /** @type {any} */ (
-      (/** @type {unknown} */ value) => isObject(value) && #isOwner in value
-    );
+    isLiveTensor = (value) => {
+      if (!isObject(value) || !(#isOwner in value)) return false;
+      if (value.#isDisposed) throw disposedError('The tensor has been disposed');
+      findView(value.array)?.liveId();
+      return true;
+    };
   }
 }
 
@@ -209,9 +212,8 @@ class Tensor {
  */
 function checkTensor(name, value) {
   if (findView(value)) return new Tensor(value);
-  if (!isTensor(value)) throw typeError(name, 'a Tensor or a CUDAArray', value);
-  if (value.disposed) throw disposedError('The tensor has been disposed');
-  return value;
+  if (!isLiveTensor(value)) throw typeError(name, 'a Tensor or a CUDAArray', value);
+  return /** @type {Tensor} */ (value);
 }
 
 /**
@@ -228,15 +230,18 @@ function viewWith(tensor, shape, strides, offset = tensor.offset) {
   return new Tensor(array.subarray(low, high + 1), ADOPT, { shape, strides, offset: offset - low });
 }
 
-/** @type {(shape: Shape, type: DType, device: number) => Tensor} */
-function allocate(shape, type, device) {
-  const array = wrap(allocateView(type, sizeOf(shape), { device }));
-  return new Tensor(array, ADOPT, {
-    shape: [...shape],
-    strides: packedStrides(shape),
-    offset: 0,
-    isOwner: true,
-  });
+/**
+ * A tensor that the stream will write first.
+ * @param {{ shape: Shape, strides: Shape }} layout a packed one, whose arrays the tensor keeps
+ * @param {DType} type
+ * @param {number} device
+ * @param {number} streamId
+ */
+function allocate({ shape, strides }, type, device, streamId) {
+  const length = sizeOf(shape);
+  const storage = allocateInOrder(length, type.bytes, device, streamId);
+  const array = wrap(new View(storage, type, 0, length, storage.lifetime));
+  return new Tensor(array, ADOPT, { shape, strides, offset: 0, isOwner: true });
 }
 
 /** @param {Tensor} tensor */

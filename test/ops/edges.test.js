@@ -69,6 +69,12 @@ describe('an operator on long rows', () => {
     for (const [shape, axes] of [
       [[2, 20001], [1]],
       [[701, 35], [0]],
+      [[2, 20002], [1]],
+      [[701, 36], [0]],
+      [
+        [30, 3, 302],
+        [0, 2],
+      ],
       [
         [30, 3, 301],
         [0, 2],
@@ -84,8 +90,28 @@ describe('an operator on long rows', () => {
         r.reduce((values) => r.order(values, -1)[0], x, axes),
       );
     }
-    const x = sample('float64', [3, 2500]);
+    const x = sample('float64', [2, 4500]);
     assertMatches(ops.softmax(upload(x)), r.along(r.softmax, x, 1));
+  });
+
+  it('takes several elements at once only where they are aligned', () => {
+    const [x, row, column] = [[65, 68], [68], [65, 1]].map((shape) => sample('float64', shape));
+    for (const [begin, end] of [
+      [0, 68],
+      [2, 66],
+      [1, 67],
+      [0, 67],
+    ]) {
+      const [part, across] = [upload(x).slice(null, [begin, end]), upload(row).slice([begin, end])];
+      for (const other of [across, upload(column)]) {
+        assertMatches(
+          ops.add(part, other),
+          r.map((a, b) => a + b, read(part), read(other)),
+        );
+      }
+      for (const axis of [0, 1])
+        assertMatches(ops.sum(part, { axis }), r.reduce(r.total, read(part), [axis]));
+    }
   });
 
   it('sums as it goes, across tiles', () => {

@@ -10,12 +10,12 @@ const INSTANCES = {
   map: [
     'map_packed<4, GeluBackward, float, __half, float, __nv_bfloat16>',
     'map_packed<16, FloorDivide, unsigned char, unsigned char, unsigned char, unsigned char>',
-    'map_strided<Pow, long long, Clamped, long long, int>',
+    'map_strided<2, Pow, long long, Clamped, long long, int>',
   ],
   pool: ['pool<float, float>', 'pool_backward<double, double>'],
   random: ['draw<double, double>'],
   reduce: [
-    'reduce<Position<float, true>, SquaredGap, float, long long, float, float>',
+    'reduce<4, 4, Position<float, true>, SquaredGap, float, long long, float, float>',
     'join_parts<Sum<int>, int>',
   ],
   scan: [
@@ -23,7 +23,12 @@ const INSTANCES = {
     'scan_tiles<unsigned long long, unsigned long long, unsigned>',
   ],
   softmax: ['softmax<float, float>', 'cross_entropy<double, double, int>'],
-  sort: ['sort_short<Bits<8>>', 'count_digits<Bits<1>>', 'scatter_digits<Bits<4>>'],
+  sort: [
+    'sort_short<Bits<8>>',
+    'count_digits<Bits<1>>',
+    'scatter_digits<Bits<4>, unsigned>',
+    'scatter_digits<Bits<8>, unsigned long long>',
+  ],
 };
 
 describe('NVRTC', () => {

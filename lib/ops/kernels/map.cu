@@ -3,49 +3,38 @@
 #include "functions.cuh"
 #include "operands.cuh"
 
-template <class T, int Width>
-struct alignas(sizeof(T) * Width) Pack {
-  T items[Width];
-};
-
-template <class T, class In, int Width, int N>
-__device__ inline void unpack(T (&values)[Width][N], int n, const In *in,
-                              const Operands &operands) {
-  if (in) {
-    const Pack<In, Width> pack = reinterpret_cast<const Pack<In, Width> *>(in)[thread_index()];
-    for (int i = 0; i < Width; i++) values[i][n] = T(widen(pack.items[i]));
-  } else {
-    for (int i = 0; i < Width; i++) values[i][n] = scalar<T>(operands, n);
-  }
+template <class Out, class T, int Width>
+__device__ inline void store_pack(Out *at, const Pack<T, Width> &results, bool accumulate = false) {
+  auto &cell = *reinterpret_cast<Pack<Out, Width> *>(at);
+  Pack<Out, Width> pack;
+  if (accumulate) pack = cell;
+#pragma unroll
+  for (int i = 0; i < Width; i++) store(pack.items[i], results.items[i], accumulate);
+  cell = pack;
 }
 
-// For operands that are contiguous and aligned. Each thread takes one wide load of each.
+// For operands that are contiguous and aligned, and `count` elements.
 template <int Width, class Function, class T, class Out, class... In>
 __global__ void map_packed(Int count, Operands operands, Out *out, const In *...in) {
   const Int first = thread_index() * Width;
-  if (first + Width > count) {
-    for (Int i = first; i < count; i++) {
-      const Int at[] = {((void)in, i)...};
-      store(out[i], evaluate<Function, T>(operands, at, in...));
-    }
-    return;
+  if (first + Width <= count) {
+    const Int at[] = {((void)in, first)...};
+    return store_pack(out + first, evaluate<Width, Function, T>(operands, nullptr, at, in...));
   }
-  T values[Width][sizeof...(In)];
-  int n = 0;
-  (unpack(values, n++, in, operands), ...);
-  Pack<Out, Width> pack;
-#pragma unroll
-  for (int i = 0; i < Width; i++) store(pack.items[i], Function::apply(values[i]));
-  reinterpret_cast<Pack<Out, Width> *>(out)[thread_index()] = pack;
+  for (Int i = first; i < count; i++) {
+    const Int at[] = {((void)in, i)...};
+    store_pack(out + i, evaluate<1, Function, T>(operands, nullptr, at, in...));
+  }
 }
 
-template <class Function, class T, class Out, class... In>
+// `count` and the axes count packs.
+template <int Width, class Function, class T, class Out, class... In>
 __global__ void map_strided(Int count, Operands operands, Axes axes, bool accumulate, Out *out,
                             const In *...in) {
   constexpr int N = sizeof...(In);
   if (thread_index() >= count) return;
   Int at[N + 1] = {};
   locate(axes, thread_index(), at);
-  store(out[operands.each[N].whole + at[N]], evaluate<Function, T>(operands, at, in...),
-        accumulate);
+  store_pack(out + operands.each[N].whole + at[N],
+             evaluate<Width, Function, T>(operands, &axes, at, in...), accumulate);
 }

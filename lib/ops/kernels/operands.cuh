@@ -43,15 +43,35 @@ __device__ inline T scalar(const Operands &operands, int n) {
   return is_float<T> ? T(operands.each[n].real) : T(operands.each[n].whole);
 }
 
-template <class T, class In>
-__device__ inline T fetch(const In *in, const Operands &operands, const Int *at, int n) {
-  return in ? T(widen(in[operands.each[n].whole + at[n]])) : scalar<T>(operands, n);
+template <class T, int Width>
+struct alignas(sizeof(T) * Width) Pack {
+  T items[Width];
+};
+
+// One input's values for a pack. An input that stands still gives them all from one element.
+template <class T, class In, int Width, int N>
+__device__ inline void fetch(T (&values)[Width][N], int n, const In *in, const Operands &operands,
+                             Int at, bool stands_still) {
+  at += operands.each[n].whole;
+  if (Width > 1 && in && !stands_still) {
+    const auto pack = *reinterpret_cast<const Pack<In, Width> *>(in + at);
+    for (int i = 0; i < Width; i++) values[i][n] = T(widen(pack.items[i]));
+  } else {
+    const T value = in ? T(widen(in[at])) : scalar<T>(operands, n);
+    for (int i = 0; i < Width; i++) values[i][n] = value;
+  }
 }
 
-// Applies a function to the inputs, which are the first operands.
-template <class Function, class T, class... In>
-__device__ inline auto evaluate(const Operands &operands, const Int *at, const In *...in) {
+// Applies a function to a pack of each input. The inputs are the first operands, and the packs lie
+// along the innermost of `axes`, or along every input if that is null.
+template <int Width, class Function, class T, class... In>
+__device__ inline auto evaluate(const Operands &operands, const Axes *axes, const Int *at,
+                                const In *...in) {
+  T values[Width][sizeof...(In)];
   int n = 0;
-  const T values[] = {fetch<T>(in, operands, at, n++)...};
-  return Function::apply(values);
+  ((fetch(values, n, in, operands, at[n], axes && axes->strides[n][0] == 0), n++), ...);
+  Pack<decltype(Function::apply(values[0])), Width> results;
+#pragma unroll
+  for (int i = 0; i < Width; i++) results.items[i] = Function::apply(values[i]);
+  return results;
 }

@@ -57,49 +57,69 @@ struct Position {
   }
 };
 
-template <class Fold, class Read>
-__device__ inline auto fold(const Team &team, bool is_active, Int first, Int end, Read read) {
-  using State = typename Fold::State;
-  State state{};
-  if (is_active) {
-    if (!Fold::starts_from_zero) state = read(0);
-#pragma unroll 4
-    for (Int i = first + team.member; i < end; i += team.size) state = Fold::merge(state, read(i));
-  }
-  return team.total(state, [](State a, State b) { return Fold::merge(a, b); });
+template <class Fold, class State>
+__device__ inline State total_of(const Team &team, State own) {
+  return team.total(own, [](State a, State b) { return Fold::merge(a, b); });
 }
 
-template <class Fold, class Function, class T, class Out, class... In>
+// A thread takes packs of `Width` elements. They lie along the reduced axes, and `length` counts
+// packs; or else along the kept ones, and `results` does, and each thread has `Outputs` results.
+template <int Width, int Outputs, class Fold, class Function, class T, class Out, class... In>
 __global__ void reduce(Int results, Int length, Int share, int team_size, bool is_across,
                        double divisor, Operands operands, Axes kept, Axes reduced, Out *out,
                        void *parts, const In *...in) {
+  using State = typename Fold::State;
   constexpr int N = sizeof...(In);
   const Team team(team_size, is_across);
   const bool is_active = team.result < results;
-  Int start[N] = {};
-  if (is_active) locate(kept, team.result, start);
-
-  const Int first = blockIdx.y * share;
-  const auto state = fold<Fold>(team, is_active, first, min(first + share, length), [&](Int i) {
-    Int at[N];
-    for (int n = 0; n < N; n++) at[n] = start[n];
-    locate(reduced, i, at);
-    return Fold::of(evaluate<Function, T>(operands, at, in...), i);
-  });
-  if (!is_active || team.member > 0) return;
-  if (parts) {
-    static_cast<typename Fold::State *>(parts)[team.result * gridDim.y + blockIdx.y] = state;
-  } else {
-    store(out[team.result], Fold::finish(state, divisor));
+  State states[Outputs] = {};
+  if (is_active) {
+    Int start[N] = {};
+    locate(kept, team.result, start);
+    const auto take = [&](Int i, bool is_first) {
+      Int at[N];
+      for (int n = 0; n < N; n++) at[n] = start[n];
+      locate(reduced, i, at);
+      const auto pack =
+          evaluate<Width, Function, T>(operands, Outputs > 1 ? &kept : &reduced, at, in...);
+#pragma unroll
+      for (int k = 0; k < Width; k++) {
+        const State next = Fold::of(pack.items[k], Outputs > 1 ? i : i * Width + k);
+        State &state = states[k % Outputs];
+        state = is_first && k < Outputs ? next : Fold::merge(state, next);
+      }
+    };
+    if (!Fold::starts_from_zero) take(0, true);
+    const Int first = blockIdx.y * share, end = min(first + share, length);
+#pragma unroll 2
+    for (Int i = first + team.member; i < end; i += team.size) take(i, false);
+  }
+#pragma unroll
+  for (int k = 0; k < Outputs; k++) {
+    const State state = total_of<Fold>(team, states[k]);
+    const Int result = team.result * Outputs + k;
+    if (!is_active || team.member > 0) continue;
+    if (parts) {
+      static_cast<State *>(parts)[result * gridDim.y + blockIdx.y] = state;
+    } else {
+      store(out[result], Fold::finish(state, divisor));
+    }
   }
 }
 
 template <class Fold, class Out>
 __global__ void join_parts(Int results, Int count, int team_size, double divisor, Out *out,
                            const void *parts) {
+  using State = typename Fold::State;
   const Team team(team_size, false);
-  const auto *own = static_cast<const typename Fold::State *>(parts) + team.result * count;
+  const State *own = static_cast<const State *>(parts) + team.result * count;
   const bool is_active = team.result < results;
-  const auto state = fold<Fold>(team, is_active, 0, count, [&](Int i) { return own[i]; });
+  State state{};
+  if (is_active) {
+    if (!Fold::starts_from_zero) state = own[0];
+#pragma unroll 4
+    for (Int i = team.member; i < count; i += team.size) state = Fold::merge(state, own[i]);
+  }
+  state = total_of<Fold>(team, state);
   if (is_active && team.member == 0) store(out[team.result], Fold::finish(state, divisor));
 }

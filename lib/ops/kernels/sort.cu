@@ -24,6 +24,11 @@ struct Order {
     if (size > Word(infinity)) return ~Word(flip);
     return Word(size && bits != size ? ~bits : bits | Word(sign)) ^ Word(flip);
   }
+
+  template <class Item>
+  __device__ int digit(Item item, int shift) const {
+    return int((key(item) >> shift) % DIGITS);
+  }
 };
 
 // A bitonic sort of as many whole rows as fit a tile. Each is padded to `padded`, a power of two.
@@ -78,6 +83,19 @@ struct Tile {
   }
 };
 
+// Each warp has a run of the tile, which it takes in rounds.
+__device__ inline int index_in_tile(int round) {
+  return (threadIdx.x / 32 * ROUNDS + round) * 32 + threadIdx.x % 32;
+}
+
+template <class Visit>
+__device__ inline void each_of_tile(const Tile &tile, Visit visit) {
+#pragma unroll
+  for (int round = 0; round < ROUNDS; round++) {
+    if (index_in_tile(round) < tile.count) visit(round, index_in_tile(round));
+  }
+}
+
 template <class Item>
 __global__ void count_digits(Int length, Int tiles, int shift, Order order, unsigned *counts,
                              const Item *in) {
@@ -85,41 +103,51 @@ __global__ void count_digits(Int length, Int tiles, int shift, Order order, unsi
   const Tile tile(length, tiles);
   own[threadIdx.x] = 0;
   __syncthreads();
-  for (int i = threadIdx.x; i < tile.count; i += BLOCK) {
-    atomicAdd(&own[(order.key(in[tile.start + i]) >> shift) % DIGITS], 1U);
-  }
+  Item items[ROUNDS];
+  each_of_tile(tile, [&](int round, int i) { items[round] = in[tile.start + i]; });
+  each_of_tile(tile,
+               [&](int round, int) { atomicAdd(&own[order.digit(items[round], shift)], 1U); });
   __syncthreads();
   counts[tile.slot] = own[threadIdx.x];
 }
 
-// `ends` has the running sums of the counts. The tile is put in order first, so that neighbouring
-// threads write neighbouring elements.
-template <class Item>
-__global__ void scatter_digits(Int length, Int tiles, int shift, Order order,
-                               const unsigned long long *ends, Item *out, Int *positions,
-                               const Item *in, const Int *earlier_positions) {
+// `ends` has the running sums of the counts. The tile is put in order in shared memory first, so
+// that neighbouring threads write neighbouring elements. Between passes, positions are `Place`s.
+template <class Item, class Place>
+__global__ void __launch_bounds__(BLOCK, 3)
+    scatter_digits(Int length, Int tiles, int shift, Order order, const unsigned long long *ends,
+                   Item *out, void *positions, const Item *in, const void *earlier_positions) {
   constexpr int WARPS = BLOCK / 32;
-  __shared__ unsigned short seen[WARPS][DIGITS + 1], sources[RADIX_TILE];
-  __shared__ Int shifts[DIGITS];
+  __shared__ union {
+    unsigned lanes_with[WARPS][DIGITS];
+    Item items[RADIX_TILE];
+    Place places[RADIX_TILE];
+  } staged;
+  __shared__ unsigned short seen[WARPS][DIGITS];
+  __shared__ unsigned char digits[RADIX_TILE];
+  __shared__ Place shifts[DIGITS];
   const Tile tile(length, tiles);
   const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-  for (int each = 0; each < WARPS; each++) seen[each][threadIdx.x] = 0;
+  const Place end = Place(ends[tile.slot]);
+  Item items[ROUNDS] = {};
+  each_of_tile(tile, [&](int round, int i) { items[round] = in[tile.start + i]; });
+  for (int each = 0; each < WARPS; each++)
+    staged.lanes_with[each][threadIdx.x] = seen[each][threadIdx.x] = 0;
   __syncthreads();
 
-  // A warp ranks a run of elements among its own with the same digit. Padding has a digit apart.
-  int digits[ROUNDS], ranks[ROUNDS];
+  // A warp ranks its elements among its own with the same digit. For digits that mostly differ,
+  // atomics find the peers several times faster than __match_any_sync.
+  int ranks[ROUNDS];
 #pragma unroll
   for (int round = 0; round < ROUNDS; round++) {
-    const int i = (warp * ROUNDS + round) * 32 + lane;
-    digits[round] =
-        i < tile.count ? int((order.key(in[tile.start + i]) >> shift) % DIGITS) : DIGITS;
-  }
-#pragma unroll
-  for (int round = 0; round < ROUNDS; round++) {
-    const unsigned peers = __match_any_sync(~0U, digits[round]);
-    ranks[round] = seen[warp][digits[round]] + __popc(peers & ((1U << lane) - 1));
+    const int digit = order.digit(items[round], shift);
+    unsigned &lanes = staged.lanes_with[warp][digit];
+    if (index_in_tile(round) < tile.count) atomicOr(&lanes, 1U << lane);
     __syncwarp();
-    if (peers >> lane == 1) seen[warp][digits[round]] = ranks[round] + 1;
+    const unsigned peers = lanes;
+    ranks[round] = seen[warp][digit] + __popc(peers & ((1U << lane) - 1));
+    __syncwarp();
+    if (peers >> lane == 1) seen[warp][digit] = ranks[round] + 1, lanes = 0;
     __syncwarp();
   }
   __syncthreads();
@@ -127,28 +155,41 @@ __global__ void scatter_digits(Int length, Int tiles, int shift, Order order,
   int total = 0;
   for (int each = 0; each < WARPS; each++) total += seen[each][threadIdx.x];
   int place = sum_before(total);
-  shifts[threadIdx.x] = tile.row_start + Int(ends[tile.slot]) - total - place;
+  shifts[threadIdx.x] = end - total - place;
   for (int each = 0; each < WARPS; each++) {
     const int count = seen[each][threadIdx.x];
     seen[each][threadIdx.x] = place;
     place += count;
   }
   __syncthreads();
-#pragma unroll
-  for (int round = 0; round < ROUNDS; round++) {
-    const int i = (warp * ROUNDS + round) * 32 + lane;
-    if (i < tile.count) sources[seen[warp][digits[round]] + ranks[round]] = i;
-  }
+  each_of_tile(tile, [&](int round, int) {
+    const int digit = order.digit(items[round], shift);
+    ranks[round] += seen[warp][digit];
+    staged.items[ranks[round]] = items[round];
+    digits[ranks[round]] = digit;
+  });
+  Place places[ROUNDS];
+  each_of_tile(tile, [&](int round, int i) {
+    places[round] = earlier_positions
+                        ? static_cast<const Place *>(earlier_positions)[tile.start + i]
+                        : Place(tile.start - tile.row_start + i);
+  });
   __syncthreads();
 
-  for (int i = threadIdx.x; i < tile.count; i += BLOCK) {
-    const Int from = tile.start + sources[i];
-    const Item item = in[from];
-    // Bounded, in case another stream has changed the input since it was counted.
-    const Int wanted = shifts[(order.key(item) >> shift) % DIGITS] + i;
-    const Int to = min(max(wanted, tile.row_start), tile.row_start + length - 1);
-    out[to] = item;
-    if (positions)
-      positions[to] = earlier_positions ? earlier_positions[from] : from - tile.row_start;
+  // Bounded, in case another stream has changed the input since it was counted.
+  const auto target = [&](int i) {
+    return tile.row_start + Int(min(Place(shifts[digits[i]] + i), Place(length - 1)));
+  };
+  if (out) each_of_tile(tile, [&](int, int i) { out[target(i)] = staged.items[i]; });
+  if (!positions) return;
+  __syncthreads();
+  each_of_tile(tile, [&](int round, int) { staged.places[ranks[round]] = places[round]; });
+  __syncthreads();
+  if (shift + 8 == 8 * sizeof(Item)) {
+    each_of_tile(tile,
+                 [&](int, int i) { static_cast<Int *>(positions)[target(i)] = staged.places[i]; });
+  } else {
+    each_of_tile(
+        tile, [&](int, int i) { static_cast<Place *>(positions)[target(i)] = staged.places[i]; });
   }
 }
