@@ -23,33 +23,33 @@ const HANDLE_BYTES = 64;
 const MAX_JSON_LENGTH = 2 ** 16;
 const MAX_AXES = 64;
 
-/** @param {string} text */
-function parseJson(text) {
+/** @type {(name: string, expected: string, text: string) => any} */
+function parseJson(name, expected, text) {
   if (text.length > MAX_JSON_LENGTH) {
-    throw rangeError("handle's JSON", `at most ${MAX_JSON_LENGTH} characters long`, text.length);
+    throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, text.length);
   }
   try {
     // Trimming also drops a byte-order mark.
     return JSON.parse(text.trim());
   } catch {
-    throw typeError('handle', 'an IPC handle or its JSON', text);
+    throw typeError(name, expected, text);
   }
 }
 
-/** @param {unknown} bytes */
-function checkHandleBytes(bytes) {
+/** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
+function checkHandleBytes(name, bytes, length) {
   if (!Array.isArray(bytes) && !(bytes instanceof Uint8Array)) {
-    throw typeError('handle.handle', `an array of ${HANDLE_BYTES} bytes`, bytes);
+    throw typeError(name, `an array of ${length} bytes`, bytes);
   }
-  if (bytes.length !== HANDLE_BYTES) {
-    throw rangeError('handle.handle.length', String(HANDLE_BYTES), bytes.length);
+  if (bytes.length !== length) {
+    throw rangeError(`${name}.length`, String(length), bytes.length);
   }
   // From Node's pool, since the addon would have to move a small array of its own off the heap.
-  const copy = Buffer.allocUnsafe(HANDLE_BYTES);
-  for (let i = 0; i < HANDLE_BYTES; i++) {
+  const copy = Buffer.allocUnsafe(length);
+  for (let i = 0; i < length; i++) {
     const byte = bytes[i];
     if (typeof byte === 'number') copy[i] = byte;
-    if (copy[i] !== byte) checkInteger(`handle.handle[${i}]`, byte, 0, 255);
+    if (copy[i] !== byte) checkInteger(`${name}[${i}]`, byte, 0, 255);
   }
   return copy;
 }
@@ -59,7 +59,8 @@ function checkHandleBytes(bytes) {
  * @param {'memory' | 'event'} kind
  */
 function parseHandle(input, kind) {
-  let fields = typeof input === 'string' ? parseJson(input) : input;
+  let fields =
+    typeof input === 'string' ? parseJson('handle', 'an IPC handle or its JSON', input) : input;
   if (isObject(fields) && typeof fields.toJSON === 'function') fields = fields.toJSON();
   if (!isObject(fields)) throw typeError('handle', 'an IPC handle or its JSON', input);
 
@@ -73,7 +74,7 @@ function parseHandle(input, kind) {
   if (fields.kind !== kind) throw typeError('handle.kind', `'${kind}'`, fields.kind);
   return {
     fields,
-    bytes: checkHandleBytes(fields.handle),
+    bytes: checkHandleBytes('handle.handle', fields.handle, HANDLE_BYTES),
     deviceUuid: checkString('handle.deviceUuid', fields.deviceUuid),
     exporter: Number.isInteger(fields.pid) ? `process ${fields.pid}` : 'its process',
   };
@@ -139,7 +140,9 @@ function checkShape(shape, length) {
 
 exports.FORMAT_VERSION = FORMAT_VERSION;
 exports.HANDLE_BYTES = HANDLE_BYTES;
+exports.checkHandleBytes = checkHandleBytes;
 exports.checkShape = checkShape;
 exports.completeHandle = completeHandle;
 exports.parseHandle = parseHandle;
+exports.parseJson = parseJson;
 exports.parseMemoryHandle = parseMemoryHandle;

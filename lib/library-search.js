@@ -52,7 +52,9 @@ function wheelFolders() {
   return [VIRTUAL_ENV, path.resolve('.venv'), CONDA_PREFIX, `${os.homedir()}/.local`, ...onPath]
     .flatMap((prefix) => (prefix ? entriesLike(`${prefix}/lib`, /^python3/) : []))
     .flatMap((python) => entriesLike(python, /^(site|dist)-packages$/))
-    .flatMap((packages) => entriesLike(`${packages}/nvidia`, /^(cu\d+|cuda_\w+)$/))
+    .flatMap((packages) =>
+      entriesLike(`${packages}/nvidia`, /^(cu\d+|cuda_\w+|cublas|cudnn|nccl)$/),
+    )
     .map((wheel) => `${wheel}/lib`);
 }
 

@@ -49,6 +49,19 @@ export interface Native {
   deviceCanAccessPeer(device: number, peer: number): boolean;
   deviceSetPeerAccess(device: number, peer: number, enabled: boolean): void;
 
+  ncclUniqueId(path: string): Buffer;
+  ncclCreate(
+    owner: object,
+    path: string,
+    device: number,
+    id: Bytes,
+    rank: number,
+    size: number,
+  ): Id;
+  ncclSubmit(communicator: Id, goal: number, timeout: number, rows: Bytes, stream?: Id): Id;
+  ncclWait(request: Id): Id;
+  ncclOutcome(request: Id): { outcome: number; detail: string };
+
   allocateInOrder(owner: object, device: number, bytes: number, stream: Id): Id;
   allocateDevice(
     owner: object,
@@ -110,6 +123,7 @@ export interface Native {
 
   streamCreate(owner: object, device: number, priority: number): Id;
   streamBorrow(device: number, handle: number): Id;
+  streamDefault(device: number): Id;
   streamHandle(stream: Id): number;
   streamPriority(stream: Id): number;
   streamQuery(stream: Id): boolean;

@@ -92,8 +92,22 @@ function overlap(a, b) {
   return Math.max(first, second) < Math.min(first + a.byteLength, second + b.byteLength);
 }
 
+/**
+ * Refuses an array that a library's kernels would fault on, which ends the context.
+ * @param {View} view
+ * @param {number} device
+ */
+function checkReachable({ storage }, device) {
+  if (storage.device === device || ['pinned', 'registered', 'managed'].includes(storage.kind))
+    return;
+  throw new TypeError(
+    `An array is on device ${storage.device}, and the work on device ${device}. Copy it over`,
+  );
+}
+
 exports.ViewHolder = ViewHolder;
 exports.checkCopyOperand = checkCopyOperand;
+exports.checkReachable = checkReachable;
 exports.findAnyStorage = findAnyStorage;
 exports.findGpuOperand = findGpuOperand;
 exports.findView = findView;

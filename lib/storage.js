@@ -6,7 +6,7 @@ const { busyError } = require('./error');
 const { Lifetime } = require('./lifetime');
 
 /** @typedef {'device' | 'pinned' | 'managed' | 'registered' | 'imported' | 'mapped' | 'global' | 'foreign' | 'frame'} Kind */
-/** @typedef {{ start: number, end: number, writes: boolean }} Claim */
+/** @typedef {{ start: number, end: number, writes: boolean, by?: string }} Claim */
 
 /**
  * One of the addon's buffers, shared by a CUDABuffer and every view of it. The addon holds it
@@ -17,7 +17,7 @@ class Storage {
   /** Counts writes, so that an iterator knows when what it read ahead is stale. */
   version = 0;
   /**
-   * The ranges of promised copies that have not settled.
+   * The ranges of promised copies and collectives that have not settled.
    * @type {Set<Claim> | undefined}
    */
   claims = undefined;
@@ -78,7 +78,7 @@ class Storage {
       if ((writes || claim.writes) && start < claim.end && claim.start < end) {
         throw busyError(
           `Bytes ${claim.start} to ${claim.end} of the buffer are being ` +
-            `${claim.writes ? 'written' : 'read'} by an async copy. Await it first`,
+            `${claim.writes ? 'written' : 'read'} by ${claim.by}. Await it first`,
         );
       }
     }

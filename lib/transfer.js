@@ -80,15 +80,11 @@ class Copy {
   }
 
   /**
-   * Makes conflicting uses of the view's range throw.
    * @param {View} view
    * @param {boolean} writes
    */
   claim(view, writes) {
-    const claims = (view.storage.claims ??= new Set());
-    const claim = { start: view.byteOffset, end: view.byteOffset + view.byteLength, writes };
-    claims.add(claim);
-    this.#cleanups.push(() => claims.delete(claim));
+    this.#cleanups.push(view.claim(writes, 'an async copy'));
   }
 
   /**

@@ -85,6 +85,19 @@ class View {
   }
 
   /**
+   * Makes conflicting uses of the range throw.
+   * @param {boolean} writes
+   * @param {string} by how the error names the claimant
+   * @returns {() => void} ends the claim
+   */
+  claim(writes, by) {
+    const claims = (this.storage.claims ??= new Set());
+    const claim = { start: this.byteOffset, end: this.byteOffset + this.byteLength, writes, by };
+    claims.add(claim);
+    return () => void claims.delete(claim);
+  }
+
+  /**
    * Moves the bytes of a host array with this type's layout.
    * @param {boolean} isUpload
    * @param {HostArray} stored

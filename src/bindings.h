@@ -34,6 +34,7 @@ typedef struct {
   X(kernel)              \
   X(graph)               \
   X(profiler)            \
+  X(nccl)                \
   X(gl_context)          \
   X(gl_interop)          \
   X(gl_draw)

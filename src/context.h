@@ -35,6 +35,7 @@ struct context {
   size_t total_memory;
   atomic_size_t stats[STAT_COUNT];
   atomic_uint managed_host_views;
+  atomic_uint communicators;
   // By ordinal: the contexts whose memory its kernels can address.
   _Atomic(context_t *) peers[MAX_DEVICES];
   atomic_bool wants_wide_fill;

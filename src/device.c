@@ -124,8 +124,18 @@ static bool finish_quietly(call_t *call, stream_t *stream, ticket_t ticket, void
   return true;
 }
 
+static bool check_no_communicator(call_t *call, device_t *device) {
+  const context_t *context = context_find(device);
+  return !context || context->communicators == 0 ||
+         fail(call, FAIL_TYPE, "Device %d cannot be reset until its communicators have closed",
+              context->ordinal);
+}
+
 bool device_begin_reset(call_t *call, device_t *device) {
+  // Asked first too, since the gate stays open for as long as a communicator waits for its peers.
+  if (!check_no_communicator(call, device)) return false;
   gate_close();
+  if (!check_no_communicator(call, device)) return false;
   context_t *context = context_find(device);
   if (context && context->managed_host_views > 0) {
     // Finalizers run later, so collecting now is what lets a second try succeed.

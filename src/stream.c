@@ -276,12 +276,16 @@ static napi_value synchronize(call_t *call) {
   return NULL;
 }
 
+// streamDefault(device): an id for this thread's default stream.
+static napi_value default_stream(call_t *call) {
+  context_t *context = arg_context(call, 0);
+  stream_t *stream = context ? stream_for_role(call, context, STREAM_DEFAULT) : NULL;
+  return stream ? table_add(call, object_retain(stream), NULL, NO_COST) : NULL;
+}
+
 const binding_t stream_bindings[] = {
-    {"streamCreate", create},
-    {"streamBorrow", borrow},
-    {"streamHandle", handle},
-    {"streamPriority", priority},
-    {"streamQuery", query},
-    {"streamSynchronize", synchronize},
-    {0},
+    {"streamDefault", default_stream},  {"streamCreate", create},
+    {"streamBorrow", borrow},           {"streamHandle", handle},
+    {"streamPriority", priority},       {"streamQuery", query},
+    {"streamSynchronize", synchronize}, {0},
 };

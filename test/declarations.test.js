@@ -8,8 +8,6 @@ const fs = require('node:fs');
 const path = require('node:path');
 const cuda = require('cudajs');
 const { describe: describeLibrary, format } = require('../scripts/api/describe');
-const { emitHeader, emitThunks } = require('../scripts/api/emit-c');
-const { emitTypings } = require('../scripts/api/emit-typings');
 const {
   compileWithToolkit,
   findIncludeFolder,
@@ -17,7 +15,7 @@ const {
   nameTags,
 } = require('../scripts/api/toolkit');
 const { libraries, roles } = require('../src/api/annotations.json');
-const { ROOT, itIf, useFolder } = require('./support');
+const { ROOT, itIf } = require('./support');
 
 const include = findIncludeFolder();
 const toolkitVersion =
@@ -66,6 +64,17 @@ function check(library, description) {
   compileWithToolkit('cc', exact + headers + assertions.join(''));
 }
 
+function hasHeadersOf(library) {
+  const { toolkit } = require(`../src/api/${library}.json`);
+  const isSame = `_Static_assert(${libraries[library].versionMacro} == ${toolkit}, "");`;
+  try {
+    compileWithToolkit('cc', includeHeaders(libraries[library]) + isSame);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function devicePropertyFields() {
   const header = fs.readFileSync(path.join(include, 'driver_types.h'), 'utf8');
   const body = /struct __device_builtin__ cudaDeviceProp\s*{([^]*?)\n};/
@@ -77,14 +86,15 @@ function devicePropertyFields() {
 }
 
 describe('our declarations', () => {
-  const file = useFolder();
-
   for (const library of Object.keys(libraries)) {
-    itWithToolkit(`of the ${library} match its headers`, () => {
+    const [isThere, needed] = libraries[library].isInternal
+      ? [hasHeadersOf(library), `that release of ${libraries[library].headers}`]
+      : [hasToolkit, 'the CUDA 13.0 toolkit'];
+    itIf(isThere, needed)(`of the ${library} match its headers`, () => {
       check(library, require(`../src/api/${library}.json`));
     });
 
-    itIf(hasToolkit && hasClang, 'the CUDA 13.0 toolkit and clang')(
+    itIf(isThere && hasClang, `${needed} and clang`)(
       `of the ${library} are what npm run describe-api writes`,
       () => {
         const committed = fs.readFileSync(`${ROOT}/src/api/${library}.json`, 'utf8');
@@ -92,24 +102,6 @@ describe('our declarations', () => {
           format(describeLibrary(libraries[library], roles)).split('\n'),
           committed.split('\n'),
         );
-      },
-    );
-  }
-
-  for (const [header, versionMacro, names, sample] of [
-    ['cublasLt.h', 'CUBLAS_VER_MAJOR', '^(cublasLt|CUBLASLT_)', 'cublasLtMatmul'],
-    ['cudnn.h', 'CUDNN_VERSION', '^(cudnn|CUDNN_)', 'cudnnBackendExecute'],
-    ['nccl.h', 'NCCL_VERSION_CODE', '^(nccl|NCCL_)', 'ncclCommInitRank'],
-  ]) {
-    itIf(hasToolkit && hasClang && fs.existsSync(`${include}/${header}`), 'that header and clang')(
-      `can describe ${header} too`,
-      () => {
-        const description = describeLibrary({ headers: [header], versionMacro, names }, {});
-        assert.ok(description.functions[sample].params.length >= 3);
-        assert.match(emitTypings(description), RegExp(`  ${sample}\\(`));
-        file('other_api.h', emitHeader(description, 'other'));
-        const flags = ['-Wall', '-Werror', `-I${file()}`, `-I${ROOT}/src`];
-        compileWithToolkit('cc', emitThunks(description, 'other'), { flags });
       },
     );
   }

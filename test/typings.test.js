@@ -67,6 +67,7 @@ describe('the typings', () => {
   for (const [entry, file] of [
     ['cudajs', 'index.d.ts'],
     ['cudajs/gl', 'lib/gl/index.d.ts'],
+    ['cudajs/nccl', 'lib/nccl/index.d.ts'],
     ['cudajs/ops', 'lib/ops/index.d.ts'],
   ]) {
     it(`of ${entry} agree with its exports and their members`, () => {
@@ -135,6 +136,7 @@ describe('the typings', () => {
       'index',
       'lib/gl/index',
       'lib/jit/index',
+      'lib/nccl/index',
       'lib/ops/index',
       'lib/rapids/index',
       'build/api/driver',

@@ -41,6 +41,18 @@ function writeInteger({ size, isSigned }, data, at, value, label) {
   if (typeof value !== 'number' && typeof value !== 'bigint' && typeof value !== 'boolean') {
     throw typeError(label, 'an integer', value);
   }
+  // Nearly every value fits any type of 4 bytes or more, and BigInts are slow.
+  if (
+    size >= 4 &&
+    typeof value === 'number' &&
+    Number.isSafeInteger(value) &&
+    value >= 0 &&
+    (size === 8 || value < 2 ** 31)
+  ) {
+    data.setUint32(at, value, true);
+    if (size === 8) data.setUint32(at + 4, value / 2 ** 32, true);
+    return;
+  }
   const wide =
     typeof value === 'number' && !Number.isSafeInteger(value) ? undefined : BigInt(value);
   const bits = 8 * size;

@@ -1,17 +1,18 @@
 'use strict';
 
-// The libraries behind `driver`, `runtime` and `nvrtc`.
+// The libraries behind `driver`, `runtime` and `nvrtc`, and those behind cudajs/ops.
 
 const { addon, addonWithoutDriver, isAvailable, loadedDriver, standIn } = require('../addon');
 const { CUDAError, statusError } = require('../error');
 const { searchForLibrary } = require('../library-search');
+const { findOptionalLibrary } = require('../optional-libraries');
 const { findCompiler } = require('../nvrtc-search');
 const { Binding } = require('./binding');
 const { constantsOf, resolveType } = require('./c-type');
 
 /** @import { Description } from '../../scripts/api/description' */
 /** @import { CType } from './c-type' */
-/** @typedef {'driver' | 'runtime' | 'nvrtc'} Name */
+/** @typedef {'driver' | 'runtime' | 'nvrtc' | 'cublasLt' | 'cudnn'} Name */
 
 const SYMBOL_NOT_FOUND = 302;
 
@@ -43,11 +44,21 @@ function openNvrtc() {
   return path;
 }
 
+/** cuDNN opens these two by name alone, and ends the process if that finds nothing. */
+function openCudnn() {
+  const path = findOptionalLibrary('cuDNN');
+  libraryOf('cublasLt').find('cublasLtCreate', 'cublasLtCreate');
+  openNvrtc();
+  return path;
+}
+
 /** @type {Record<Name, { open: (description: Description) => string, explain: string }>} */
 const KINDS = {
   driver: { open: loadedDriver, explain: 'cuGetErrorString' },
   runtime: { open: openRuntime, explain: 'cudaGetErrorString' },
   nvrtc: { open: openNvrtc, explain: '' },
+  cublasLt: { open: () => findOptionalLibrary('cuBLASLt'), explain: 'cublasLtGetStatusString' },
+  cudnn: { open: openCudnn, explain: 'cudnnGetErrorString' },
 };
 
 class Library {

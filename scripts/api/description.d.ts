@@ -50,6 +50,8 @@ export interface Library {
   /** Older symbols with the same prototype, to use in place of those that the headers choose. */
   symbols?: Record<string, string>;
   core?: string[];
+  /** Only the add-ons call it, so it has no namespace and no typings. */
+  isInternal?: boolean;
 }
 
 export interface Annotations {

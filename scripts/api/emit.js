@@ -12,11 +12,13 @@ const ENUMS_OF_THE_CLASSES = ['CUresult', 'CUdevice_attribute', 'CUfunction_attr
 const [folder] = process.argv.slice(2);
 
 fs.mkdirSync(`${ROOT}/build/api`, { recursive: true });
-for (const library of ['driver', 'nvrtc', 'runtime']) {
+/** @type {import('./description').Annotations} */
+const { libraries } = JSON.parse(fs.readFileSync(`${ROOT}/src/api/annotations.json`, 'utf8'));
+for (const [library, { isInternal }] of Object.entries(libraries)) {
   const description = JSON.parse(fs.readFileSync(`${ROOT}/src/api/${library}.json`, 'utf8'));
   fs.writeFileSync(`${folder}/${library}_api.h`, emitHeader(description, library));
   fs.writeFileSync(`${folder}/${library}_thunks.c`, emitThunks(description, library));
-  fs.writeFileSync(`${ROOT}/build/api/${library}.d.ts`, emitTypings(description));
+  if (!isInternal) fs.writeFileSync(`${ROOT}/build/api/${library}.d.ts`, emitTypings(description));
   if (library !== 'driver') continue;
   // The whole description takes milliseconds to read, and the classes need only these.
   const enums = ENUMS_OF_THE_CLASSES.map((name) => [name, description.types[name].values]);

@@ -29,6 +29,16 @@ function hasRuntime() {
 }
 const itWithRuntime = (...args) => itIf(hasRuntime(), 'libcudart')(...args);
 
+/** @param {'cuBLASLt' | 'cuDNN' | 'NCCL'} name */
+function hasLibrary(name) {
+  try {
+    return Boolean(require('../../lib/optional-libraries').findOptionalLibrary(name));
+  } catch (error) {
+    if (error.code?.startsWith('ERR_CUDAJS_NO_')) return false;
+    throw error;
+  }
+}
+
 /** Seeded bytes in which no two nearby ranges look alike. */
 function noise(byteLength, seed = 1) {
   const words = new Uint32Array(Math.ceil(byteLength / 4));
@@ -90,6 +100,7 @@ module.exports = {
   assertSameBytes,
   assertValues,
   collect,
+  hasLibrary,
   hasRuntime,
   itIf,
   itOnEmulator,

@@ -1,0 +1,74 @@
+// An NCCL communicator. JavaScript submits requests, and a thread of its own, the conductor, makes
+// every call to NCCL. So a dead peer is noticed, and its kernel ended, even while JavaScript
+// blocks.
+#pragma once
+
+#include "memory.h"
+#include "nccl_api.h"
+#include "wait.h"
+
+typedef struct {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
+#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
+  NCCL_FUNCTIONS(X)
+#undef X
+} nccl_t;
+
+// lib/nccl has the same three lists.
+typedef enum { GOAL_JOIN, GOAL_OPERATE, GOAL_CLOSE } goal_t;
+typedef enum { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_TIMED_OUT, OUTCOME_DISPOSED } outcome_t;
+typedef enum {
+  ALL_REDUCE,
+  BROADCAST,
+  REDUCE,
+  ALL_GATHER,
+  REDUCE_SCATTER,
+  SEND,
+  RECV,
+} operation_kind_t;
+
+typedef struct {
+  operation_kind_t kind;
+  ncclDataType_t type;
+  ncclRedOp_t reduction;
+  int peer;
+  size_t count;
+  // Both memories are held.
+  place_t source;
+  place_t target;
+} operation_t;
+
+typedef struct {
+  job_t job;
+  goal_t goal;
+  int64_t timeout_us;
+  // Valid once the job is done.
+  outcome_t outcome;
+  const char *detail;
+
+  stream_t *stream;
+  size_t count;
+  operation_t operations[];
+} request_t;
+
+typedef struct {
+  object_t object;
+  nccl_t nccl;
+  ncclUniqueId id;
+  int rank;
+  int size;
+  // For requests that name none, so that waiting for a peer holds up nothing else.
+  stream_t *stream;
+  atomic_bool is_disposed;
+  // Guarded by the conductors' lock.
+  link_t requests;
+} communicator_t;
+
+// Lets go of its stream and memories.
+void request_empty(request_t *request);
+
+bool conductor_start(call_t *call, communicator_t *communicator);
+// The conductor holds the request until it is done.
+void conductor_submit(communicator_t *communicator, request_t *request);
+// Aborts what is under way, fails what is queued, and ends the thread.
+void conductor_dismiss(communicator_t *communicator);
