@@ -71,6 +71,23 @@ class Call {
   }
 
   /**
+   * The targets of a layer's gradients, and whether to add to each.
+   * @template {string} Name
+   * @param {Record<Name, [Shape, DType]>} wanted
+   */
+  gradientTargets(wanted) {
+    const given = checkOptions(this.options.out, Object.keys(wanted), 'out');
+    const entries = Object.entries(wanted).map(([name, [shape, type]]) => [
+      name,
+      this.targetFrom(given[name], shape, type),
+    ]);
+    return {
+      out: /** @type {Record<Name, Tensor>} */ (Object.fromEntries(entries)),
+      adds: (/** @type {Name} */ name) => this.accumulate && given[name] !== undefined,
+    };
+  }
+
+  /**
    * @param {string} file
    * @param {string} instance
    * @param {number | number[]} grid

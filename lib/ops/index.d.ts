@@ -19,8 +19,8 @@ export type TypeLike = DType | (abstract new (length: number) => CUDAArray);
 export type Range = number | readonly (number | null | undefined)[] | null;
 /** Where the results of an operator that has several go. */
 export type Outs<Name extends string> = Partial<Record<Name, TensorLike>>;
-/** What a normalization has gradients for. */
-export type NormInput = 'x' | 'weight' | 'bias';
+/** What a layer with parameters has gradients for. */
+export type LayerInput = 'x' | 'weight' | 'bias';
 
 /** Options of every operator. */
 export interface Options<Out = TensorLike> {
@@ -56,6 +56,24 @@ export interface RandomOptions extends Options, DeviceOptions {
   seed: number | bigint;
   /** A float type. The default is that of `out`, or else float32. */
   type?: TypeLike;
+}
+
+/** The option of what cuBLASLt or cuDNN runs. */
+export interface Precision {
+  /** Lets float32 inputs be rounded to 10 bits of fraction, for the tensor cores. The default is false. */
+  tf32?: boolean;
+}
+
+/** Options of the convolutions and their gradients. Each is one number, or one for each axis. */
+export interface Convolution extends Precision {
+  /** The default is 1. */
+  stride?: number | readonly number[];
+  /** Zeros on each side. The default is 0. */
+  padding?: number | readonly number[];
+  /** The distance between the weight's taps. The default is 1. */
+  dilation?: number | readonly number[];
+  /** Splits the channels into independent groups. As many as channels makes it depthwise. */
+  groups?: number;
 }
 
 /** Options of `layerNorm` and its gradient. */
@@ -259,6 +277,54 @@ export function geluBackward(grad: Operand, x: TensorLike, options?: BackwardOpt
 export function sigmoidBackward(grad: Operand, y: TensorLike, options?: BackwardOptions): Tensor;
 /** The gradient of `tanh`, from its result. */
 export function tanhBackward(grad: Operand, y: TensorLike, options?: BackwardOptions): Tensor;
+/** The product of matrices, as NumPy's: leading axes broadcast, and a vector counts as a row of `a` or a column of `b`. */
+export function matmul(a: TensorLike, b: TensorLike, options?: Options & Precision): Tensor;
+/** The gradients of `matmul`. */
+export function matmulBackward(
+  grad: TensorLike,
+  a: TensorLike,
+  b: TensorLike,
+  options?: BackwardOptions<Outs<'a' | 'b'>> & Precision,
+): Record<'a' | 'b', Tensor>;
+/** Takes [..., inputs] to [..., outputs], by a weight of [outputs, inputs]. */
+export function linear(
+  x: TensorLike,
+  weight: TensorLike,
+  options?: Options & Precision & { bias?: TensorLike; activation?: 'relu' | 'gelu' },
+): Tensor;
+/** The gradients of `linear` with no activation. */
+export function linearBackward(
+  grad: TensorLike,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & Precision,
+): Record<LayerInput, Tensor>;
+/** Convolves [batch, channels, length] with [outputs, channels / groups, size], as PyTorch does. */
+export function conv1d(
+  x: TensorLike,
+  weight: TensorLike,
+  options?: Options & Convolution & { bias?: TensorLike },
+): Tensor;
+/** The gradients of `conv1d`. */
+export function conv1dBackward(
+  grad: TensorLike,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & Convolution,
+): Record<LayerInput, Tensor>;
+/** As `conv1d`, over [batch, channels, height, width]. */
+export function conv2d(
+  x: TensorLike,
+  weight: TensorLike,
+  options?: Options & Convolution & { bias?: TensorLike },
+): Tensor;
+/** The gradients of `conv2d`. */
+export function conv2dBackward(
+  grad: TensorLike,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & Convolution,
+): Record<LayerInput, Tensor>;
 /** The softmax, by default along the last axis. */
 export function softmax(x: TensorLike, options?: Options & Along): Tensor;
 /** The gradient of `softmax`, from its result. */
@@ -285,8 +351,8 @@ export function layerNorm(
 export function layerNormBackward(
   grad: TensorLike,
   x: TensorLike,
-  options?: BackwardOptions<Outs<NormInput>> & LayerNormOptions,
-): Record<NormInput, Tensor>;
+  options?: BackwardOptions<Outs<LayerInput>> & LayerNormOptions,
+): Record<LayerInput, Tensor>;
 /** Normalizes each channel of [batch, channels, …]. In training, `mean` and `variance` move by `momentum`, by default 0.1. */
 export function batchNorm(
   x: TensorLike,
@@ -296,8 +362,8 @@ export function batchNorm(
 export function batchNormBackward(
   grad: TensorLike,
   x: TensorLike,
-  options: BackwardOptions<Outs<NormInput>> & BatchNormOptions,
-): Record<NormInput, Tensor>;
+  options: BackwardOptions<Outs<LayerInput>> & BatchNormOptions,
+): Record<LayerInput, Tensor>;
 /** The greatest in each window of [batch, channels, length] or [batch, channels, height, width]. */
 export function maxPool(x: TensorLike, options: Options & Window): Tensor;
 /** The gradient of `maxPool`. */

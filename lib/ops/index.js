@@ -1,7 +1,9 @@
 'use strict';
 
 const arithmetic = require('./arithmetic');
+const convolution = require('./convolution');
 const indexing = require('./indexing');
+const matmul = require('./matmul');
 const normalization = require('./normalization');
 const { pooling } = require('./pooling');
 const random = require('./random');
@@ -71,6 +73,14 @@ exports.pad = indexing.pad;
 exports.uniform = random.uniform;
 exports.normal = random.normal;
 
+exports.matmul = matmul.matmul;
+exports.matmulBackward = matmul.matmulBackward;
+exports.linear = matmul.linear;
+exports.linearBackward = matmul.linearBackward;
+exports.conv1d = convolution.forward(1);
+exports.conv1dBackward = convolution.backward(1);
+exports.conv2d = convolution.forward(2);
+exports.conv2dBackward = convolution.backward(2);
 exports.softmax = softmax.softmax;
 exports.softmaxBackward = softmax.softmaxBackward;
 exports.crossEntropy = softmax.crossEntropy;

@@ -121,6 +121,11 @@ function deliver(call, out, inputs, write, accumulate = false) {
   return isDirect ? out : copyInto(call, result, out, accumulate);
 }
 
+/** @type {(call: Call, out: Tensor) => Tensor} */
+const clear = (call, out) =>
+  mapInto(call, { name: 'Same', type: widened(typeOf(out)), inputs: [0] }, out);
+
+exports.clear = clear;
 exports.contiguous = contiguous;
 exports.copyInto = copyInto;
 exports.deliver = deliver;

@@ -2,7 +2,7 @@
 
 // Layer and batch normalization, which differ only in their axes.
 
-const { checkBoolean, checkInteger, checkOptions } = require('../check');
+const { checkBoolean, checkInteger } = require('../check');
 const { operate } = require('./call');
 const { mapInto } = require('./map');
 const { keepingAxes, reduceInto } = require('./reduce');
@@ -89,14 +89,12 @@ class Normalization {
    */
   backward(grad, fixed) {
     const { call, x, type, epsilon, weight = 1 } = this;
-    const given = checkOptions(call.options.out, ['x', 'weight', 'bias'], 'out');
-    /** @param {string} name */
-    const target = (name) =>
-      name === 'x'
-        ? call.targetFrom(given.x, x.shape, typeOf(x))
-        : call.targetFrom(given[name], this.parameterShape, typeOf(this.weight ?? x));
-    const out = { x: target('x'), weight: target('weight'), bias: target('bias') };
-    const adds = (/** @type {string} */ name) => call.accumulate && given[name] !== undefined;
+    const parameterType = typeOf(this.weight ?? x);
+    const { out, adds } = call.gradientTargets({
+      x: [x.shape, typeOf(x)],
+      weight: [this.parameterShape, parameterType],
+      bias: [this.parameterShape, parameterType],
+    });
 
     const [mean, variance] = fixed ?? this.statistics();
     const inverse = mapInto(

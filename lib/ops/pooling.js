@@ -1,11 +1,10 @@
 'use strict';
 
-const { checkInteger, typeError } = require('../check');
 const { DTYPES } = require('../dtype');
 const { blocksFor, operate } = require('./call');
 const { contiguous, deliver } = require('./map');
 const { int64s, pointerTo } = require('./parameters');
-const { show, sizeOf } = require('./shapes');
+const { checkAlong, show, sizeOf } = require('./shapes');
 const { typeOf } = require('./tensor');
 const { checkFloats, checkGradient, typeNames } = require('./types');
 
@@ -14,7 +13,6 @@ const { checkFloats, checkGradient, typeNames } = require('./types');
 /** @typedef {{ shape: number[], struct: BigInt64Array }} Window the result's shape, and the kernels' struct */
 
 const WINDOW_OPTIONS = ['size', 'stride', 'padding'];
-const MAX_SIDE = 2 ** 31 - 1;
 
 /** @type {(x: Tensor, options: Readonly<Record<string, unknown>>) => Window} */
 function slidingWindow(x, { size, stride = size, padding = 0 }) {
@@ -25,11 +23,8 @@ function slidingWindow(x, { size, stride = size, padding = 0 }) {
     );
   }
   /** @type {(name: string, value: unknown, axis: number, least: number, most?: number) => number} */
-  const along = (name, value, axis, least, most = MAX_SIDE) => {
-    if (Array.isArray(value) && value.length !== inputs.length)
-      throw typeError(name, `a number, or ${inputs.length} of them`, value);
-    return checkInteger(name, Array.isArray(value) ? value[axis] : value, least, most);
-  };
+  const along = (name, value, axis, least, most) =>
+    checkAlong(name, value, axis, inputs.length, least, most);
   const sides = inputs.map((input, axis) => {
     const [width, step] = [along('size', size, axis, 1), along('stride', stride, axis, 1)];
     // More could leave a window with nothing in it.

@@ -7,6 +7,7 @@ const { checkInteger, typeError } = require('../check');
 /** @typedef {readonly number[]} Shape */
 
 const MAX_RANK = 8;
+const MAX_SIDE = 2 ** 31 - 1;
 
 // Shapes are frozen, and V8 runs a frozen array's own methods slowly, so the commonest use loops.
 
@@ -86,6 +87,16 @@ function checkAxes(axes, shape) {
   return all;
 }
 
+/**
+ * Reads a window's option, which is one number for all of its `rank` axes or one for each.
+ * @type {(name: string, value: unknown, axis: number, rank: number, least: number, most?: number) => number}
+ */
+function checkAlong(name, value, axis, rank, least, most = MAX_SIDE) {
+  if (Array.isArray(value) && value.length !== rank)
+    throw typeError(name, `a number, or ${rank} of them`, value);
+  return checkInteger(name, Array.isArray(value) ? value[axis] : value, least, most);
+}
+
 /** @param {Shape[]} shapes */
 function broadcastShape(shapes) {
   const rank = Math.max(...shapes.map(({ length }) => length));
@@ -137,6 +148,7 @@ exports.MAX_RANK = MAX_RANK;
 exports.around = around;
 exports.broadcastShape = broadcastShape;
 exports.broadcastStrides = broadcastStrides;
+exports.checkAlong = checkAlong;
 exports.checkAxes = checkAxes;
 exports.checkAxis = checkAxis;
 exports.checkShape = checkShape;

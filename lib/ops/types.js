@@ -66,6 +66,17 @@ function checkGradient(given, x, shape) {
   );
 }
 
+/** @type {(given: unknown, weight: Tensor) => Tensor | undefined} */
+function checkBias(given, weight) {
+  if (given === undefined) return undefined;
+  const bias = checkTensor('bias', given);
+  checkSameType([weight, bias]);
+  if (isSameShape(bias.shape, [weight.shape[0]])) return bias;
+  throw new RangeError(
+    `bias must be [${weight.shape[0]}] for the weight ${show(weight.shape)}, but is ${show(bias.shape)}`,
+  );
+}
+
 /** @type {(name: string, value: unknown, least?: number, most?: number) => number} */
 function checkReal(name, value, least = -Infinity, most = Infinity) {
   if (typeof value !== 'number') throw typeError(name, 'a number', value);
@@ -75,6 +86,7 @@ function checkReal(name, value, least = -Infinity, most = Infinity) {
 
 exports.bitsName = bitsName;
 exports.cName = cName;
+exports.checkBias = checkBias;
 exports.checkFloats = checkFloats;
 exports.checkGradient = checkGradient;
 exports.checkIntegers = checkIntegers;

@@ -1,6 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const cuda = require('cudajs');
 const { Tensor } = require('cudajs/ops');
 const { noise } = require('../support');
@@ -54,4 +55,16 @@ function assertMatches(result, expected, message = '') {
   assert.ok(at < 0, `${message} gave ${values[at]}, not ${expected.values[at]}, at ${at}`);
 }
 
-module.exports = { assertMatches, read, sample, tensor, upload };
+/** What PyTorch makes of each case, in float64, from inputs that the type holds exactly. */
+function askPyTorch(cases, dtype) {
+  const questions = Object.entries(cases).map(([name, { inputsFor, torch }]) => ({
+    name,
+    inputs: inputsFor(dtype),
+    expression: torch,
+  }));
+  const options = { input: JSON.stringify(questions), maxBuffer: 2 ** 28 };
+  const answers = JSON.parse(execFileSync('python3', [`${__dirname}/torch_answers.py`], options));
+  return questions.map((question, i) => ({ ...question, answer: answers[i] }));
+}
+
+module.exports = { askPyTorch, assertMatches, read, sample, tensor, upload };

@@ -1,10 +1,9 @@
 'use strict';
 
-const { execFileSync } = require('node:child_process');
 const cuda = require('cudajs');
 const { hasPythonModule, itIf } = require('../support');
 const { cases, resultsOf } = require('./cases');
-const { assertMatches, upload } = require('./support');
+const { askPyTorch, assertMatches, upload } = require('./support');
 
 const FLOATS = ['float64', 'float32', 'float16', 'bfloat16'];
 // Each type compiles kernels of its own, which the emulator does slowly. These cover every kernel.
@@ -31,16 +30,7 @@ describe('an operator agrees', () => {
   }
 
   itIf(hasPythonModule('torch'), 'PyTorch')('with PyTorch, each of them', () => {
-    const questions = Object.entries(cases).map(([name, { inputsFor, torch }]) => ({
-      name,
-      inputs: inputsFor('float64'),
-      expression: torch,
-    }));
-    const answers = JSON.parse(
-      execFileSync('python3', [`${__dirname}/torch_answers.py`], {
-        input: JSON.stringify(questions),
-      }),
-    );
-    questions.forEach(({ name, inputs }, i) => assertCase(name, inputs, answers[i]));
+    for (const { name, inputs, answer } of askPyTorch(cases, 'float64'))
+      assertCase(name, inputs, answer);
   });
 });
