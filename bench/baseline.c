@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "api/loader.h"
+#include "nccl_api.h"
 #include "os.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -15,6 +16,7 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define X(name, symbol, result, parameters, arguments) result(*name) parameters;
 static struct { DRIVER_ALL_FUNCTIONS(X) } cu;
+static struct { NCCL_ALL_FUNCTIONS(X) } nccl;
 #undef X
 
 EXPORT CUresult open_driver(const char *path) {
@@ -151,4 +153,30 @@ EXPORT CUresult take_frames(CUfunction add, CUstream stream, CUevent written, CU
     if (!status) status = send_byte(socket);
   }
   return status;
+}
+
+static ncclComm_t communicator;
+
+// These three return an ncclResult_t, or the CUresult of a wait.
+EXPORT int nccl_join(const char *path, const ncclUniqueId *id, int rank) {
+  void *library = os_open_library(path);
+  if (!library) return ncclSystemError;
+#define X(name, symbol, result, parameters, arguments) \
+  *(void **)&nccl.name = os_symbol(library, #symbol);
+  NCCL_ALL_FUNCTIONS(X)
+#undef X
+  return (int)nccl.ncclCommInitRank(&communicator, 2, *id, rank);
+}
+
+EXPORT int nccl_all_reduce(void *to, const void *from, size_t length, CUstream stream, int count) {
+  int status = 0;
+  for (int i = 0; i < count && !status; i++) {
+    status = (int)nccl.ncclAllReduce(from, to, length, ncclFloat32, ncclSum, communicator, stream);
+    if (!status) status = (int)cu.cuStreamSynchronize(stream);
+  }
+  return status;
+}
+
+EXPORT int nccl_leave(void) {
+  return (int)nccl.ncclCommDestroy(communicator);
 }

@@ -12,11 +12,18 @@ const { HEADING, formatRow } = require('./report');
 
 /** @import { Row, Samples } from './measure' */
 
-/** @returns {Record<string, Samples>} by row */
-function measurePeers() {
-  const { stdout, stderr, status, error } = spawnSync('python3', [`${__dirname}/peers.py`], {
-    encoding: 'utf8',
-  });
+/**
+ * @param {string[]} groups none for all
+ * @returns {Record<string, Samples>} by row
+ */
+function measurePeers(groups) {
+  const { stdout, stderr, status, error } = spawnSync(
+    'python3',
+    [`${__dirname}/peers.py`, ...groups],
+    {
+      encoding: 'utf8',
+    },
+  );
   if (status === 0) return JSON.parse(stdout);
   console.error(`The Python peers are left out: ${error?.message ?? stderr}`);
   return {};
@@ -34,6 +41,8 @@ function chooseGroups(only) {
     ...require('./cases/costs'),
     ...require('./cases/jit'),
     ...require('./cases/operators'),
+    ...require('./cases/layers'),
+    ...require('./cases/nccl'),
   };
   return (only?.split(',') ?? Object.keys(groups)).map((name) => {
     if (Object.hasOwn(groups, name)) return groups[name];
@@ -53,7 +62,7 @@ async function main() {
   if (cuda.isEmulated())
     throw new Error('The benchmark needs a GPU: the emulator says nothing of speed.');
   const groups = chooseGroups(options.only);
-  const peers = options['no-peers'] ? {} : measurePeers();
+  const peers = options['no-peers'] ? {} : measurePeers(options.only?.split(',') ?? []);
   const machine = {
     device: cuda.devices[0].activate().name,
     driver: cuda.driver.cuDriverGetVersion(),
@@ -65,10 +74,15 @@ async function main() {
 
   const rows = [];
   for (const group of groups) {
-    for await (const row of group()) {
-      if ('samples' in row) Object.assign(row.samples, peers[row.name]);
-      rows.push(row);
-      console.log(formatRow(row));
+    try {
+      for await (const row of group()) {
+        if ('samples' in row) Object.assign(row.samples, peers[row.name]);
+        rows.push(row);
+        console.log(formatRow(row));
+      }
+    } catch (error) {
+      if (!/^ERR_CUDAJS_NO_(CUBLASLT|CUDNN|NCCL)$/.test(Object(error).code)) throw error;
+      console.error(`The rest of ${group.name} is left out: ${Object(error).message}`);
     }
   }
   if (options.json) fs.writeFileSync(options.json, JSON.stringify({ version: 1, machine, rows }));

@@ -1,13 +1,14 @@
 """Times the benchmark's work in CuPy, PyTorch and cuda.core, and prints JSON.
 
 The result maps a row's name to each peer's samples, in seconds for one operation.
-A peer that is not installed is left out.
+A peer that is not installed is left out. Any arguments name the only groups to time.
 """
 
 import importlib.util
 import json
 import pathlib
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -190,9 +191,37 @@ def in_torch() -> Rows:
     yield DOWNLOAD, sample(lambda: host.copy_(array), rounds=3)
     assert torch.equal(host, source)
     yield from sample_arrays(torch.empty, options, array)
-    yield from frames_in_torch()
-    yield from nests_in_torch()
-    yield from operators_in_torch()
+
+
+def layers_in_torch() -> Rows:
+    import torch
+
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        for name in ["float32", "bfloat16"]:
+            a, b, images, weight = (
+                torch.randn(shape, dtype=getattr(torch, name), device="cuda")
+                for shape in [(SIDE, SIDE), (SIDE, SIDE), (64, 128, 56, 56), (128, 128, 3, 3)]
+            )
+            yield f"Operator: matmul, {name}", sample_queued(lambda: a @ b)
+            yield f"Operator: conv2d, {name}", sample_queued(
+                lambda: torch.nn.functional.conv2d(images, weight, padding=1)
+            )
+
+
+def resnet_in_torch(as_graph: bool) -> Rows:
+    import torch
+    import torchvision
+
+    model = torchvision.models.resnet18().eval().cuda()
+    image = torch.randn(1, 3, 224, 224, device="cuda")
+    with torch.inference_mode():
+        samples = sample_queued(lambda: model(image))
+        if as_graph:
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph):
+                model(image)
+            samples = sample_queued(graph.replay)
+    yield "ResNet-18, batch 1, as a graph", samples
 
 
 def in_cuda_core() -> Rows:
@@ -225,12 +254,19 @@ def is_installed(module: str) -> bool:
 
 def main() -> None:
     results: dict[str, dict[str, list[float]]] = {}
-    for peer, modules, measure in [
-        ("CuPy", ["cupy"], in_cupy),
-        ("PyTorch", ["torch", "numpy"], in_torch),
-        ("cuda.core", ["cuda.core", "cupy"], in_cuda_core),
+    wanted = set(sys.argv[1:])
+    for peer, modules, groups, measure in [
+        ("CuPy", ["cupy"], {"launches", "sizes", "arrays"}, in_cupy),
+        ("PyTorch", ["torch", "numpy"], {"sizes", "arrays"}, in_torch),
+        ("PyTorch", ["torch"], {"channels"}, frames_in_torch),
+        ("PyTorch", ["torch"], {"nests"}, nests_in_torch),
+        ("PyTorch", ["torch"], {"operators"}, operators_in_torch),
+        ("PyTorch", ["torch"], {"layers"}, layers_in_torch),
+        ("PyTorch", ["torchvision"], {"resnet"}, lambda: resnet_in_torch(False)),
+        ("PyTorch's graph", ["torchvision"], {"resnet"}, lambda: resnet_in_torch(True)),
+        ("cuda.core", ["cuda.core", "cupy"], {"launches"}, in_cuda_core),
     ]:
-        if all(map(is_installed, modules)):
+        if (not wanted or wanted & groups) and all(map(is_installed, modules)):
             for row, samples in measure():
                 results.setdefault(row, {})[peer] = samples
     print(json.dumps(results))
