@@ -19,6 +19,7 @@ MIB = 2**20
 GIB = 2**30
 SIDE = 4096
 REPEATS = 10
+WARM_UPS = 50
 SOURCE = (pathlib.Path(__file__).parent / "add.cu").read_text()
 
 LAUNCH = "Launch, 4 arguments"
@@ -106,6 +107,8 @@ def sample_queued(way: Callable[[], Any], repeats: int = REPEATS) -> list[float]
             way()
         torch.cuda.synchronize()
 
+    for _ in range(WARM_UPS if repeats == REPEATS else 0):
+        run()
     return sample(run, repeats, rounds=15 if repeats > 1 else 5)
 
 

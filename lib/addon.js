@@ -28,6 +28,8 @@ let driverPath;
 
 /** @type {string | undefined} */
 let addonFile;
+/** @type {any} */
+let enums;
 
 /** A local build if there is one, or else the prebuild for this platform. */
 function addonPath() {
@@ -83,7 +85,7 @@ function addon() {
  * @param {'CUdevice_attribute' | 'CUfunction_attribute'} name
  * @returns {Record<string, number>} its members
  */
-const driverEnum = (name) => require('../build/api/enums.json')[name];
+const driverEnum = (name) => (enums ??= require('../build/api/enums.json'))[name];
 
 function isAvailable() {
   try {

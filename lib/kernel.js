@@ -50,7 +50,14 @@ class CUDAKernel extends Resource {
     const launcher = this.#launcher;
     const { writers } = launcher;
     const turn = launcher.begin(config, args.length);
-    for (let i = 0; i < writers.length; i++) writers[i](args[i]);
+    // Once this is inlined, a computed index too would make V8 allocate the array.
+    if (args.length > 0) writers[0](args[0]);
+    if (args.length > 1) writers[1](args[1]);
+    if (args.length > 2) writers[2](args[2]);
+    if (args.length > 3) writers[3](args[3]);
+    if (args.length > 4) writers[4](args[4]);
+    if (args.length > 5) writers[5](args[5]);
+    for (let i = 6; i < args.length; i++) writers[i](args[i]);
     launcher.end(turn);
   }
 

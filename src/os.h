@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -21,6 +22,7 @@ typedef pthread_rwlock_t os_rwlock_t;
 #define os_wait pthread_cond_wait
 #define os_wake_one pthread_cond_signal
 #define os_wake_all pthread_cond_broadcast
+#define os_yield sched_yield
 #define os_read_lock pthread_rwlock_rdlock
 #define os_write_lock pthread_rwlock_wrlock
 #define os_rw_unlock pthread_rwlock_unlock

@@ -16,7 +16,7 @@ const { atLeast, queuing, race } = require('../measure');
 /** @import { Row } from '../measure' */
 
 const SIDE = 4096;
-const REPEATS = 10;
+const [REPEATS, WARM_UPS] = [10, 50];
 const TOLERANCES = { float32: 1e-4, bfloat16: 1e-2, tf32: 1e-2 };
 
 /** @type {(actual: ops.Tensor, expected: ops.Tensor, tolerance: number) => void} */
@@ -64,7 +64,7 @@ async function* layers() {
       };
       yield {
         name: `Operator: ${name}, ${type}`,
-        samples: await race({ cudajs }, { operations: REPEATS }),
+        samples: await race({ cudajs }, { operations: REPEATS, warmUps: WARM_UPS }),
         targets: [atLeast(0.95, 'PyTorch')],
       };
     }

@@ -13,6 +13,8 @@ const { assertClose, atLeast, queuing, race, randomFloats } = require('../measur
 const [ROWS, COLUMNS] = [16384, 4096];
 /** As in peers.py. */
 const REPEATS = 10;
+/** Enough for V8 to have compiled the planning. */
+const WARM_UPS = 50;
 
 /** @param {ArrayLike<number>} values */
 const total = (values) => Float64Array.from(values).reduce((x, y) => x + y);
@@ -57,7 +59,7 @@ async function* operators() {
     };
     yield {
       name: `Operator: ${name}`,
-      samples: await race({ cudajs }, { operations: REPEATS }),
+      samples: await race({ cudajs }, { operations: REPEATS, warmUps: WARM_UPS }),
       targets: [atLeast(speedup, 'PyTorch')],
     };
   }

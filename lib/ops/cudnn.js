@@ -36,7 +36,7 @@ const MODEST_WORKSPACE_BYTES = 2 ** 30;
 
 const cudnn = new Library('cudnn');
 
-/** @type {(type: string, values: number[]) => ArrayBufferView} */
+/** @type {(type: string, values: number[]) => Buffer | Int32Array | Float32Array | Float64Array} */
 function encode(type, values) {
   if (WIDE_TYPES.includes(type)) return int64s(values);
   return (type === 'FLOAT' ? Float32Array : type === 'DOUBLE' ? Float64Array : Int32Array).from(
@@ -94,7 +94,7 @@ class Descriptors {
    */
   read(descriptor, name, type, room) {
     const { api } = this;
-    const cells = /** @type {Int32Array} */ (encode(type, room));
+    const cells = encode(type, room);
     const names = [api[`CUDNN_ATTR_${name}`], api[`CUDNN_TYPE_${type}`]];
     const count = api.cudnnBackendGetAttribute(
       descriptor,
@@ -102,7 +102,10 @@ class Descriptors {
       room.length,
       room.length > 0 ? cells : null,
     );
-    return { count, values: Array.from(cells.subarray(0, count), Number) };
+    const values = room
+      .slice(0, count)
+      .map((_, i) => (cells instanceof Buffer ? Number(cells.readBigInt64LE(8 * i)) : cells[i]));
+    return { count, values };
   }
 
   destroy() {
@@ -218,22 +221,26 @@ function planConvolution(api, handle, convolution) {
   }
   if (!chosen) return undefined;
   const { plan, bytes } = chosen;
+  const packs = new Descriptors(api);
+  // A loop gets the same blocks from the allocator again and again.
+  let last = { key: '', pointers: 0 };
   return {
     workspaceBytes: bytes,
-    destroy: () => made.destroy(),
+    destroy: () => [packs, made].forEach((each) => each.destroy()),
     run(addresses, workspace, stream) {
-      const once = new Descriptors(api);
-      try {
-        const pointers = once.make('VARIANT_PACK', {
+      const key = `${addresses} ${workspace}`;
+      if (key !== last.key) {
+        packs.destroy();
+        last.key = '';
+        const pointers = packs.make('VARIANT_PACK', {
           UNIQUE_IDS: ['INT64', TENSOR_IDS],
           DATA_POINTERS: ['VOID_PTR', addresses],
           WORKSPACE: ['VOID_PTR', [workspace]],
         });
-        api.cudnnSetStream(handle, stream);
-        api.cudnnBackendExecute(handle, plan, pointers);
-      } finally {
-        once.destroy();
+        last = { key, pointers };
       }
+      api.cudnnSetStream(handle, stream);
+      api.cudnnBackendExecute(handle, plan, last.pointers);
     },
   };
 }

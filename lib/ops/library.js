@@ -36,6 +36,8 @@ function alignmentOf(...offsets) {
 class Library {
   /** @type {{ handle: number, defaultStream: number, plans: Map<string, Plan | undefined>, captured: Set<Plan> }[]} */
   #devices = [];
+  /** @type {Api | undefined} */
+  #api;
 
   /**
    * @param {'cublasLt' | 'cudnn'} name
@@ -46,7 +48,7 @@ class Library {
 
   /** @returns {Api} */
   get api() {
-    return require('../raw/libraries').libraryOf(this.name).members;
+    return (this.#api ??= require('../raw/libraries').libraryOf(this.name).members);
   }
 
   /** @param {number} device */

@@ -10,7 +10,7 @@ const { checkFloats, checkGradient, typeNames } = require('./types');
 
 /** @import { Call } from './call' */
 /** @import { Tensor } from './tensor' */
-/** @typedef {{ shape: number[], struct: BigInt64Array }} Window the result's shape, and the kernels' struct */
+/** @typedef {{ shape: number[], struct: Buffer }} Window the result's shape, and the kernels' struct */
 
 const WINDOW_OPTIONS = ['size', 'stride', 'padding'];
 

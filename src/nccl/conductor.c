@@ -12,7 +12,10 @@
 #define CONFIG_VERSION 21400
 // As in the poller, but finer, since the next request starts only when this one is seen to end.
 #define AGE_DIVISOR 128
-#define SHORTEST_SLEEP_US 10
+// A sleep overshoots by about half of this. Until it would be so long, the thread spins.
+#define SHORTEST_SLEEP_US 100
+// How long it stays awake for the next request, which in a loop is about to come.
+#define LINGER_US 500
 #define LONGEST_SLEEP_US 8000
 #define EXIT_PATIENCE_US 5000000
 
@@ -189,16 +192,21 @@ static void serve(conductor_t *conductor, request_t *request) {
 static void *conduct(void *data) {
   conductor_t conductor = {.communicator = data};
   link_t *requests = &conductor.communicator->requests;
+  int64_t awake_until = 0;
   thread_allow_during_captures();
   os_lock(&mutex);
   while (!list_is_empty(requests) || !(conductor.communicator->is_disposed || exiting)) {
     if (list_is_empty(requests)) {
-      os_wait(&changed, &mutex);
+      if (os_now_us() > awake_until) os_wait(&changed, &mutex);
+      os_unlock(&mutex);
+      os_yield();
+      os_lock(&mutex);
       continue;
     }
     request_t *request = OBJECT_OF(list_take_first(requests), request_t);
     os_unlock(&mutex);
     serve(&conductor, request);
+    awake_until = os_now_us() + LINGER_US;
     os_lock(&mutex);
   }
   os_unlock(&mutex);

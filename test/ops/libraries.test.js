@@ -69,7 +69,10 @@ describe('matrix products and convolutions', () => {
   });
 
   it('sum nothing to zero, or to the bias', () => {
-    assertValues(ops.matmul(zeros(2, 0), zeros(0, 1), { out: tensor('float32', [7, 7], [2, 1]) }), [0, 0]);
+    assertValues(
+      ops.matmul(zeros(2, 0), zeros(0, 1), { out: tensor('float32', [7, 7], [2, 1]) }),
+      [0, 0],
+    );
     const bias = tensor('float32', [-1, 2]);
     assertValues(ops.linear(zeros(1, 0), zeros(2, 0), { bias, activation: 'relu' }), [0, 2]);
     assertValues(ops.conv1d(zeros(1, 0, 2), zeros(2, 0, 1), { bias }), [-1, -1, 2, 2]);

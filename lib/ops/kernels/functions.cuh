@@ -94,7 +94,9 @@ __device__ inline bool is_shift(T count) {
 
 template <class T>
 __device__ inline T normal_below(T x) {
-  return erfc(x * T(-0.70710678118654752)) / 2;
+  const T scaled = x * T(0.70710678118654752);
+  // erfc keeps the lower tail's digits, but in float it is too slow to keep up with memory.
+  return (is_same<T, float> ? 1 + erf(scaled) : erfc(-scaled)) / 2;
 }
 
 template <class T>
