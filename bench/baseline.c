@@ -130,13 +130,14 @@ static CUresult await_byte(int socket) {
   return came ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
 }
 
-// Hands frames to take_frames in another process, by an interprocess event and a message.
+// Hands frames to take_frames in another process, by an interprocess event and a message. With no
+// event, each is announced once it is done, as a channel does.
 EXPORT CUresult give_frames(CUfunction add, CUstream stream, CUevent written, CUdeviceptr frame,
                             CUdeviceptr one, int socket, int count) {
   CUresult status = CUDA_SUCCESS;
   for (int i = 0; i < count && !status; i++) {
     status = add_one_element(add, stream, frame, one);
-    if (!status) status = cu.cuEventRecord(written, stream);
+    if (!status) status = written ? cu.cuEventRecord(written, stream) : then_wait(status, stream);
     if (!status) status = send_byte(socket);
     if (!status) status = await_byte(socket);
   }
@@ -148,7 +149,7 @@ EXPORT CUresult take_frames(CUfunction add, CUstream stream, CUevent written, CU
   CUresult status = CUDA_SUCCESS;
   for (int i = 0; i < count && !status; i++) {
     status = await_byte(socket);
-    if (!status) status = cu.cuStreamWaitEvent(stream, written, 0);
+    if (!status && written) status = cu.cuStreamWaitEvent(stream, written, 0);
     if (!status) status = then_wait(add_one_element(add, stream, sum, frame), stream);
     if (!status) status = send_byte(socket);
   }

@@ -25,12 +25,12 @@ const REQUESTS = {
     cuda.scope(() => {
       const [frame, written] = [
         Float32Buffer.fromIpcHandle(memory),
-        cuda.CUDAEvent.fromIpcHandle(event),
+        event && cuda.CUDAEvent.fromIpcHandle(event),
       ];
       c.takeFrames(
         add.handle,
         stream.handle,
-        written.handle,
+        written?.handle ?? 0,
         sum.address,
         frame.address,
         C_SOCKET,

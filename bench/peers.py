@@ -163,6 +163,16 @@ def nests_in_torch() -> Rows:
     yield f"Matrix product, {SIDE}, tuned", sample_fastest(lambda: a @ b)
 
 
+def distances_by_terms() -> Rows:
+    import torch
+
+    a, b = torch.rand(2, SIDE, SIDE, device="cuda")
+    fused = torch.compile(lambda: (a[:, None] - b).square().sum(2))
+    yield f"Pairwise squared distances, {SIDE}, tuned", sample_fastest(
+        fused, lambda: torch.cdist(a, b, compute_mode="donot_use_mm_for_euclid_dist").square_()
+    )
+
+
 def operators_in_torch() -> Rows:
     import torch
 
@@ -263,6 +273,7 @@ def main() -> None:
         ("PyTorch", ["torch", "numpy"], {"sizes", "arrays"}, in_torch),
         ("PyTorch", ["torch"], {"channels"}, frames_in_torch),
         ("PyTorch", ["torch"], {"nests"}, nests_in_torch),
+        ("PyTorch, term by term", ["torch"], {"nests"}, distances_by_terms),
         ("PyTorch", ["torch"], {"operators"}, operators_in_torch),
         ("PyTorch", ["torch"], {"layers"}, layers_in_torch),
         ("PyTorch", ["torchvision"], {"resnet"}, lambda: resnet_in_torch(False)),

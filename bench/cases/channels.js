@@ -67,23 +67,20 @@ async function* channels() {
 
   const [shared, written] = [new Float32Buffer(1), new cuda.CUDAEvent({ interprocess: true })];
   const [memory, event] = [shared.getIpcHandle(), written.getIpcHandle()];
-  /** @param {number} count */
-  const giveFrames = (count) =>
-    c.giveFrames(
-      add.handle,
-      stream.handle,
-      written.handle,
-      shared.address,
-      one.address,
-      cSocket._handle.fd,
-      count,
-    );
-  // The first frame, which is not timed, waits for the reader to open the handles.
-  const startC = () => {
-    shared.fill(-1);
-    reader.send({ kind: 'c', memory, event, count: FRAMES + 1 });
-    giveFrames(1);
-  };
+  /** @param {boolean} byEvent */
+  function inC(byEvent) {
+    const handles = [add.handle, stream.handle, byEvent ? written.handle : 0];
+    /** @param {number} count */
+    const give = (count) =>
+      c.giveFrames(...handles, shared.address, one.address, cSocket._handle.fd, count);
+    // The first frame, which is not timed, waits for the reader to open the handles.
+    const start = () => {
+      shared.fill(-1);
+      reader.send({ kind: 'c', memory, event: byEvent ? event : undefined, count: FRAMES + 1 });
+      give(1);
+    };
+    return checked(FRAMES, start, () => give(FRAMES));
+  }
 
   try {
     const [small, medium, large] = [
@@ -97,7 +94,8 @@ async function* channels() {
         {
           cudajs: large.contender,
           '1 KiB': small.contender,
-          C: checked(FRAMES, startC, () => giveFrames(FRAMES)),
+          C: inC(true),
+          'C, with no shared event': inC(false),
         },
         { operations: FRAMES, ...ROUNDS },
       ),

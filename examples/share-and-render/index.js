@@ -1,7 +1,7 @@
 'use strict';
 
-// Moves coloured points with a kernel, and shares them with viewer.js, which draws each frame and
-// then writes back.
+// Moves coloured points with a kernel, and streams the frames through a channel to viewer.js. That
+// draws each, and then writes back through an IPC handle.
 
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
@@ -45,6 +45,26 @@ async function compileOrbit() {
   }
 }
 
+/**
+ * @param {cuda.Channel} channel
+ * @param {Promise<unknown>} viewing rejects if the viewer fails
+ * @param {number} count
+ * @param {(array: cuda.CUDAArray, index: number) => void} fill queues the work that makes a frame
+ */
+async function play(channel, viewing, count, fill) {
+  try {
+    await Promise.race([channel.waitForReaders(1), viewing]);
+    for (let i = 0; i < count; i++) {
+      const frame = await channel.acquire();
+      fill(frame.array, i);
+      // This returns at once. The viewer hears of the frame when its work is done.
+      frame.publish();
+    }
+  } finally {
+    await channel.close();
+  }
+}
+
 async function main() {
   const { values, positionals } = parseArgs({
     options: { out: { type: 'string', default: 'points.png' }, help: { type: 'boolean' } },
@@ -65,27 +85,29 @@ async function main() {
   const count = points.length / VALUES_PER_POINT;
   const orbit = await compileOrbit();
 
-  // Work here is only queued. The event tells the other process when a frame is ready.
-  const ready = new cuda.CUDAEvent({ interprocess: true });
-  const handles = { points: points.getIpcHandle(), ready: ready.getIpcHandle() };
+  /** @type {(moved: cuda.CUDAArray, radians: number) => unknown} */
+  const move = (moved, radians) =>
+    orbit
+      ? orbit.launch({ threads: count, stream }, moved, points, count, radians, scene.shear)
+      : stream.copy(moved, points);
+  const channel = await cuda.createChannel({ type: cuda.Float32Buffer, length: points.length });
+  const handle = points.getIpcHandle();
   const viewer = fork(path.join(__dirname, 'viewer.js'));
-  const { renderer } = await ask(viewer, { open: { ...handles, look: scene.look } });
-  for (let frame = 0; frame < (orbit ? FRAMES : 1); frame++) {
-    orbit?.launch({ threads: count, stream }, points, count, RADIANS_PER_FRAME, scene.shear);
-    stream.record(ready);
-    await ask(viewer, { draw: frame });
-  }
-  const { wrote } = await ask(viewer, { finish: picture });
+  const viewing = ask(viewer, { name: channel.name, handle, look: scene.look, picture });
+  await play(channel, viewing, orbit ? FRAMES : 1, (moved, i) =>
+    move(moved, (i + 1) * RADIANS_PER_FRAME),
+  );
+  const { renderer, drawn, wrote } = await viewing;
 
   if (!(await points.toArrayAsync()).every((value) => value === wrote)) {
     throw new Error("The viewer's write did not reach this process.");
   }
-  Object.values(handles).forEach((handle) => handle.close());
+  handle.close();
 
   const [bytes, stars] = [points.byteLength, count].map((n) => n.toLocaleString('en-US'));
   const frames = orbit
-    ? `${FRAMES}, each moved by a kernel`
-    : '1. The simulation was left out: it needs NVRTC';
+    ? `${drawn}, each moved by a kernel and sent through a channel`
+    : `${drawn}. The simulation was left out: it needs NVRTC`;
   console.log(`Device:       ${cuda.CUDADevice.current.name}`);
   console.log(`GL renderer:  ${renderer}`);
   console.log(`Shared:       ${bytes} bytes, ${stars} points`);

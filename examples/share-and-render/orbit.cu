@@ -4,13 +4,14 @@ struct Point {
 };
 
 // Turns each point about the z axis. With shear, inner orbits are faster, as in a galaxy.
-__global__ void orbit(Point *points, unsigned count, float radians, float shear) {
+__global__ void orbit(Point *moved, const Point *points, unsigned count, float radians,
+                      float shear) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= count) return;
 
-  float x = points[i].x;
-  float y = points[i].y;
-  float angle = -radians * (1 + shear / (hypotf(x, y) + 0.2f));
-  points[i].x = x * cosf(angle) - y * sinf(angle);
-  points[i].y = x * sinf(angle) + y * cosf(angle);
+  Point point = points[i];
+  float angle = -radians * (1 + shear / (hypotf(point.x, point.y) + 0.2f));
+  moved[i] = point;
+  moved[i].x = point.x * cosf(angle) - point.y * sinf(angle);
+  moved[i].y = point.x * sinf(angle) + point.y * cosf(angle);
 }

@@ -1,7 +1,7 @@
 'use strict';
 
-// The second process: opens the shared points, draws each frame, saves the last as a PNG, and writes
-// to the array.
+// The second process: draws each frame of a channel, saves the last as a PNG, and writes to the
+// first process's array.
 
 const fs = require('node:fs');
 const { PNG } = require('pngjs');
@@ -30,59 +30,37 @@ void main() {
   vertexColor = vec4(color, 1);
 }`;
 
-/** @param {{ points: cuda.IpcHandleJSON, ready: cuda.IpcHandleJSON, look: Look }} job */
-function open({ look: { blend, pointSize, ...camera }, ...handles }) {
-  const points = cuda.Float32Buffer.fromIpcHandle(handles.points);
-  const ready = cuda.CUDAEvent.fromIpcHandle(handles.ready);
-  const stream = new cuda.CUDAStream({ device: points.device });
+/** @param {{ name: string, handle: cuda.IpcHandleJSON, look: Look, picture: string }} job */
+async function view({ name, handle, look: { blend, pointSize, ...camera }, picture }) {
+  const points = cuda.Float32Buffer.fromIpcHandle(handle);
   const renderer = new Renderer({ width: WIDTH, height: HEIGHT, device: points.device });
-
-  async function draw() {
+  let drawn = 0;
+  for await (const frame of await cuda.openChannel(name)) {
     // Drawing copies the array, device to device, into a GL buffer that is registered with CUDA.
-    renderer.clear([0.012, 0.014, 0.035]).drawPoints(points, {
-      layout: { position: 3, color: 3 },
-      shaders: { vertex },
-      uniforms: { ...camera, aspect: WIDTH / HEIGHT },
-      depthTest: blend === 'none',
-      blend,
-      pointSize,
-      stream: stream.wait(ready),
-    });
-    // Only then may the other process move the points again.
-    await stream.finished();
-    return {};
+    renderer
+      .clear([0.012, 0.014, 0.035])
+      .drawPoints(/** @type {cuda.Float32Buffer} */ (frame.array), {
+        layout: { position: 3, color: 3 },
+        shaders: { vertex },
+        uniforms: { ...camera, aspect: WIDTH / HEIGHT },
+        depthTest: blend === 'none',
+        blend,
+        pointSize,
+      });
+    drawn++;
   }
+  const png = new PNG({ width: WIDTH, height: HEIGHT });
+  png.data.set(renderer.readPixels());
+  fs.writeFileSync(picture, PNG.sync.write(png, { colorType: 2 }));
 
-  /** @param {string} picture */
-  async function finish(picture) {
-    const png = new PNG({ width: WIDTH, height: HEIGHT });
-    png.data.set(renderer.readPixels());
-    fs.writeFileSync(picture, PNG.sync.write(png, { colorType: 2 }));
-
-    await stream.fill(points, process.pid).finished();
-    points.dispose();
-    ready.dispose();
-    return { wrote: process.pid };
-  }
-
-  return { renderer: renderer.glRenderer, draw, finish };
+  points.fill(process.pid).dispose();
+  return { renderer: renderer.glRenderer, drawn, wrote: process.pid };
 }
 
-/** @type {ReturnType<typeof open>} */
-let view;
-
-/** @param {any} request */
-async function answer(request) {
-  if (request.open) view = open(request.open);
-  if (request.finish) return view.finish(request.finish);
-  return request.open ? { renderer: view.renderer } : view.draw();
-}
-
-process.on('message', async (/** @type {any} */ request) => {
-  const reply = await answer(request).then(
+process.once('message', async (/** @type {any} */ job) => {
+  const reply = await view(job).then(
     (result) => ({ result }),
     (error) => ({ error: error.message }),
   );
-  const isLast = request.finish || 'error' in reply;
-  process.send?.(reply, () => isLast && process.disconnect());
+  process.send?.(reply, () => process.disconnect());
 });
