@@ -99,7 +99,9 @@ function has(list, item) {
  */
 function checkOptions(options, known, name = 'options') {
   if (options === undefined) return NO_OPTIONS;
-  if (!isPlainObject(options)) throw typeError(name, 'a plain object', options);
+  // The first test settles nearly every call, and is much the quicker.
+  if (!(isObject(options) && (options.constructor === Object || isPlainObject(options))))
+    throw typeError(name, 'a plain object', options);
   for (const key in options) {
     if (!has(known, key)) {
       throw new TypeError(`${name} has no '${key}'. It takes: ${known.join(', ')}`);

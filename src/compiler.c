@@ -56,7 +56,7 @@ static void *compile(void *data) {
         nvrtc->nvrtcCompileProgram(run->program, run->flag_count, (const char *const *)run->flags);
   }
   os_lock(&mutex);
-  run->job.is_done = true;
+  job_finish(&run->job);
   os_wake_all(&finished);
   os_unlock(&mutex);
   object_release(run);

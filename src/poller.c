@@ -20,12 +20,6 @@ void poller_adopt(wait_t *wait) {
   core_unlock();
 }
 
-void poller_nudge(void) {
-  core_lock();
-  os_wake_one(&has_work);
-  core_unlock();
-}
-
 static void check(wait_t *wait, uint64_t pass) {
   bool abandoned = wait->object.refs == 1;
   if (!abandoned) {

@@ -5,6 +5,4 @@
 #include "wait.h"
 
 void poller_adopt(wait_t *wait);
-// Has it look at once, for a job that has just ended.
-void poller_nudge(void);
 void *poller_run(void *unused);

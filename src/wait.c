@@ -5,10 +5,16 @@
 #include "bindings.h"
 #include "memory.h"
 #include "poller.h"
+#include "process.h"
 
 static void wait_retire(object_t *object) {
   wait_t *wait = (wait_t *)object;
   LIST_FOR_EACH (item, &wait->marks) mark_release(CONTAINER_OF(item, mark_t, link));
+  if (wait->job) {
+    core_lock();
+    if (wait->job->watcher == wait) wait->job->watcher = NULL;
+    core_unlock();
+  }
   object_release(wait->event);
   object_release(wait->job);
   object_release(wait->listener);
@@ -21,6 +27,13 @@ wait_t *wait_create(call_t *call) {
   wait_t *wait = call->failed ? NULL : object_create(call, sizeof *wait, &wait_class, NULL);
   if (wait) list_init(&wait->marks);
   return wait;
+}
+
+void job_finish(job_t *job) {
+  core_lock();
+  job->is_done = true;
+  if (job->watcher) instance_notify(job->watcher->listener, job->watcher->id);
+  core_unlock();
 }
 
 bool wait_add_stream(call_t *call, stream_t *stream, ticket_t ticket, void *wait) {
@@ -104,6 +117,7 @@ static napi_value for_memory(call_t *call) {
 static napi_value poll_once(call_t *call) {
   wait_t *wait = table_get(call, call->args[0], &wait_class);
   if (!wait) return NULL;
+  if (wait->job) return make_bool(call, wait->job->is_done);
 
   bool settled = wait->settled || (!wait->listener && wait_poll(wait, 0));
   if (settled) check_cuda(call, "cuEventQuery", wait->status);
@@ -118,6 +132,11 @@ static napi_value hand_over(call_t *call) {
 
   wait->listener = object_retain(call->instance);
   wait->id = id;
+  if (wait->job) {
+    core_lock();
+    wait->job->watcher = wait;
+    core_unlock();
+  }
   poller_adopt(wait);
   return NULL;
 }

@@ -7,9 +7,14 @@
 typedef struct {
   object_t object;
   atomic_bool is_done;
+  // The wait that was last handed over for it. Guarded by the core lock.
+  struct wait *watcher;
 } job_t;
 
-typedef struct {
+// Tells its watcher at once, which the poller would do only at its next look.
+void job_finish(job_t *job);
+
+typedef struct wait {
   object_t object;
   link_t marks;
   event_t *event;

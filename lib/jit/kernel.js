@@ -14,7 +14,7 @@ const { Variant } = require('./variant');
 
 /** @import { Shape } from './emitting/kernel' */
 /** @import { Program } from './ir' */
-/** @typedef {{ program: Program, kinds: unknown[], variants: Map<string | number, Variant> }} Typed */
+/** @typedef {{ program: Program, kinds: unknown[], byCount: Variant[], byBlock: Map<string, Variant> }} Typed */
 
 const LAUNCH_OPTIONS = ['threads', 'grid', 'block', 'stream'];
 const FIRST_PARAMETER = namespace('gpu', GPU);
@@ -93,7 +93,8 @@ class Kernel extends Callable {
     const typed = this.#bySignature.get(key) ?? {
       program: this.#definition.type(FIRST_PARAMETER, signature),
       kinds: args.map(kindOf),
-      variants: new Map(),
+      byCount: [],
+      byBlock: new Map(),
     };
     this.#bySignature.set(key, typed);
     return (this.#latest = typed);
@@ -103,14 +104,13 @@ class Kernel extends Callable {
    * @param {Typed} typed
    * @param {Shape} shape
    */
-  #variantOf({ program, variants }, shape) {
-    const key = shape.block?.join() ?? shape.counted;
+  #variantOf({ program, byCount, byBlock }, shape) {
     const owned = Callable.variantsOf(this);
-    let variant = variants.get(key);
-    if (!variant) {
-      variants.set(key, (variant = new Variant(emitKernel(program, shape))));
-      owned.push(variant);
-    }
+    let variant = shape.block ? byBlock.get(shape.block.join()) : byCount[shape.counted];
+    if (variant) return variant;
+    owned.push((variant = new Variant(emitKernel(program, shape))));
+    if (shape.block) byBlock.set(shape.block.join(), variant);
+    else byCount[shape.counted] = variant;
     return variant;
   }
 

@@ -34,7 +34,10 @@ class Call {
    * @param {DType} type
    */
   allocate(shape, type) {
-    const layout = { shape: [...shape], strides: packedStrides(shape) };
+    const layout = {
+      shape: Object.freeze([...shape]),
+      strides: Object.freeze(packedStrides(shape)),
+    };
     return allocate(layout, type, this.device, this.streamId);
   }
 

@@ -21,7 +21,8 @@ const { cName, summed, widened } = require('./types');
 
 const WARP = 32;
 const LEAST_PER_THREAD = 8;
-const BLOCKS_PER_PROCESSOR = 8;
+/** Measured on an H100. Across, each further block also leaves a row of parts to join. */
+const BLOCKS_PER_PROCESSOR = { along: 12, across: 8 };
 /** The largest that a fold's state is. */
 const STATE_BYTES = 16;
 
@@ -67,7 +68,9 @@ function launchReduction(call, formula, { axes, fold: given, divisor = 1 }, out)
   const blocks = blocksFor(results * team);
   if (blocks === 0) return;
 
-  const enough = BLOCKS_PER_PROCESSOR * attributeOf(call.device, 'MULTIPROCESSOR_COUNT');
+  const enough =
+    BLOCKS_PER_PROCESSOR[isAcross ? 'across' : 'along'] *
+    attributeOf(call.device, 'MULTIPROCESSOR_COUNT');
   const shares = Math.max(
     Math.min(Math.floor(enough / blocks), Math.floor(length / team / LEAST_PER_THREAD)),
     1,

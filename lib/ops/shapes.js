@@ -36,7 +36,12 @@ function isPacked(shape, strides) {
 }
 
 /** @param {Shape} shape */
-const packedStrides = (shape) => shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+function packedStrides(shape) {
+  const strides = [...shape];
+  for (let axis = shape.length - 1, step = 1; axis >= 0; step *= shape[axis--])
+    strides[axis] = step;
+  return strides;
+}
 
 /**
  * @param {unknown} shape
@@ -99,6 +104,7 @@ function checkAlong(name, value, axis, rank, least, most = MAX_SIDE) {
 
 /** @param {Shape[]} shapes */
 function broadcastShape(shapes) {
+  if (shapes.length === 1) return [...shapes[0]];
   const rank = Math.max(...shapes.map(({ length }) => length));
   return Array.from({ length: rank }, (_, axis) => {
     const sizes = shapes.map((shape) => shape[axis - rank + shape.length] ?? 1);

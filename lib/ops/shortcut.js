@@ -3,7 +3,7 @@
 // An elementwise operator on packed tensors of one shape and type, into a new one. Planning that in
 // the general way would take longer than a small kernel does.
 
-const { isPlainObject } = require('../check');
+const { isObject } = require('../check');
 const { launcherOf } = require('../kernel');
 const { findView } = require('../operand');
 const { checkQueue } = require('../stream');
@@ -48,7 +48,7 @@ function areAlike(operands) {
 
 /** @param {unknown} options */
 function hasOnlyStream(options) {
-  if (!isPlainObject(options)) return options === undefined;
+  if (!isObject(options) || options.constructor !== Object) return options === undefined;
   for (const key in options) if (key !== 'stream') return false;
   return true;
 }
@@ -86,8 +86,9 @@ class Shortcut {
     const stream = options?.stream;
     const streamId = checkQueue(stream, device);
     const plans = (this.#plans[device] ??= new Map());
-    if (!plans.has(dtype)) plans.set(dtype, this.#plan(operands));
-    const { kernel, result, width } = /** @type {Plan} */ (plans.get(dtype));
+    let plan = plans.get(dtype);
+    if (!plan) plans.set(dtype, (plan = this.#plan(operands)));
+    const { kernel, result, width } = plan;
 
     const out = allocate(operands[0], result, device, streamId);
     try {

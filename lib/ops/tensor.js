@@ -89,8 +89,8 @@ class Tensor {
     this.#isOwner = layout.isOwner;
     // An own property, which is how a scope finds the array of a tensor that is returned.
     this.array = /** @type {CUDAArray} */ (array);
-    this.shape = Object.freeze(layout.shape);
-    this.strides = Object.freeze(layout.strides);
+    this.shape = layout.isOwner ? layout.shape : Object.freeze(layout.shape);
+    this.strides = layout.isOwner ? layout.strides : Object.freeze(layout.strides);
     this.offset = layout.offset;
     this.length = sizeOf(this.shape);
     this.dtype = view.type.name;
@@ -232,7 +232,7 @@ function viewWith(tensor, shape, strides, offset = tensor.offset) {
 
 /**
  * A tensor that the stream will write first.
- * @param {{ shape: Shape, strides: Shape }} layout a packed one, whose arrays the tensor keeps
+ * @param {{ shape: Shape, strides: Shape }} layout a packed one, in frozen arrays
  * @param {DType} type
  * @param {number} device
  * @param {number} streamId

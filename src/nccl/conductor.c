@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "nccl/communicator.h"
-#include "poller.h"
 #include "process.h"
 
 #define CONFIG_MAGIC 0xcafebeef
@@ -184,8 +183,7 @@ static void serve(conductor_t *conductor, request_t *request) {
   request_empty(request);
   gate_leave();
 
-  request->job.is_done = true;
-  poller_nudge();
+  job_finish(&request->job);
   object_release(request);
 }
 

@@ -18,24 +18,37 @@ __global__ void scan_serial(Int lines, Int length, Int inner, Out *out, const In
 template <class T, class Out, class In>
 __global__ void scan_tiles(Int length, Int tiles, Out *out, const In *in, T *sums) {
   __shared__ T items[BLOCK * RUN];
-  const Int tile = blockIdx.x % tiles;
-  const Int start = blockIdx.x / tiles * length + tile * BLOCK * RUN;
+  // Summing goes backwards, and so leaves in the cache what the second pass reads first.
+  const unsigned block = out ? blockIdx.x : gridDim.x - 1 - blockIdx.x;
+  const Int tile = block % unsigned(tiles);
+  const Int start = block / unsigned(tiles) * length + tile * BLOCK * RUN;
   const int count = int(min(length - tile * BLOCK * RUN, Int(BLOCK * RUN)));
+  T before = out && tile > 0 ? sums[block - 1] : 0;
+  T sum = 0;
 #pragma unroll
-  for (int i = threadIdx.x; i < BLOCK * RUN; i += BLOCK)
-    items[i] = i < count ? T(widen(in[start + i])) : 0;
+  for (int k = 0; k < RUN; k++) {
+    const int i = k * BLOCK + threadIdx.x;
+    const T item = i < count ? T(widen(in[start + i])) : 0;
+    if (out)
+      items[i] = item;
+    else
+      sum += item;
+  }
+  if (!out) {
+    sum += sum_before(sum);
+    if (threadIdx.x == BLOCK - 1) sums[block] = sum;
+    return;
+  }
   __syncthreads();
 
   T *run = &items[threadIdx.x * RUN];
-  T sum = 0;
   for (int i = 0; i < RUN; i++) sum += run[i];
-  T before = sum_before(sum);
-  if (!out) {
-    if (threadIdx.x == BLOCK - 1) sums[blockIdx.x] = before + sum;
-    return;
-  }
-  if (tile > 0) before += sums[blockIdx.x - 1];
+  before += sum_before(sum);
   for (int i = 0; i < RUN; i++) run[i] = before += run[i];
   __syncthreads();
-  for (int i = threadIdx.x; i < count; i += BLOCK) store(out[start + i], items[i]);
+#pragma unroll
+  for (int k = 0; k < RUN; k++) {
+    const int i = k * BLOCK + threadIdx.x;
+    if (i < count) store(out[start + i], items[i]);
+  }
 }
