@@ -273,7 +273,7 @@ class CUDAArray extends operand.ViewHolder {
     const view = viewOf(this);
     const settings = checkAsyncOptions(options);
     const values = view.allocateValues();
-    await promised().readAsync(view, values, 0, settings);
+    await promised().readAsync(view, values, 0, { ...settings, isFresh: true });
     return values;
   }
 

@@ -142,6 +142,7 @@ export interface Native {
   waitForEvent(event: Id): Id;
   waitForDevice(device: number): Id;
   waitForMemory(memory: Id, stream?: Id): Id;
+  transferUnattended(transfer: Id, bytes: Bytes): Id;
   waitForTransfer(transfer: Id): Id;
   waitPoll(wait: Id): boolean;
   waitInBackground(wait: Id): void;

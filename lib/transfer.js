@@ -9,9 +9,11 @@ const { View } = require('./view');
 const { settle } = require('./wait');
 
 /** @import { HostArray } from './dtype' */
-/** @typedef {{ streamId?: number, signal?: AbortSignal }} Settings */
+/** @typedef {{ streamId?: number, signal?: AbortSignal, isFresh?: boolean }} Settings `isFresh` if no user has seen the host array */
 
 const TURN_MILLISECONDS = 1;
+/** Below this, a thread of its own would save less than it costs. */
+const UNATTENDED_FROM_BYTES = 2 ** 24;
 const ELEMENTS_PER_CONVERSION = 2 ** 15;
 
 /** What transferStep returns. */
@@ -68,7 +70,8 @@ class Copy {
   #cleanups = [];
 
   /** @param {Settings} settings */
-  constructor({ streamId, signal }) {
+  constructor({ streamId, signal, isFresh = false }) {
+    this.isFresh = isFresh;
     this.streamId = streamId;
     this.signal = signal;
   }
@@ -100,6 +103,13 @@ class Copy {
     return async (stored) => {
       const { signal } = this;
       if (!addon().waitPoll(earlierWork)) await settle(earlierWork, signal);
+      // A GL view can be unmapped at any turn.
+      if (
+        this.isFresh &&
+        view.byteLength >= UNATTENDED_FROM_BYTES &&
+        view.storage.kind !== 'mapped'
+      )
+        await settle(addon().transferUnattended(id, stored), signal);
       for (;;) {
         const step = await inTurn(signal, () => addon().transferStep(id, stored));
         if (step === Step.DONE) return;

@@ -1,6 +1,7 @@
 // Copies between ordinary host memory and a buffer. The driver never sees the host pointer, so it
 // does not matter whether that is registered, wholly or in part. A blocking copy runs to its end;
-// a promised one runs in slices, and between two the host's bytes may move or vanish.
+// a promised one runs in slices, and between two the host's bytes may move or vanish. Only
+// into an array that no user has seen yet can the slices run on another thread.
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +10,11 @@
 #include "crew.h"
 #include "lane.h"
 #include "memory.h"
+#include "process.h"
 #include "wait.h"
 
 #define SLICE_US 1000
+#define UNATTENDED_SLICE_US 20000
 #define NO_DEADLINE INT64_MAX
 #define SMALLEST_CHUNK (128 * KIB)
 // What a thread can copy in the time that the driver takes over one more chunk.
@@ -20,7 +23,9 @@
 #define BYTES_PER_LANE (256 * KIB)
 
 typedef struct {
-  object_t object;
+  // Done unless a thread of its own is running it.
+  job_t job;
+  atomic_bool is_dropped;
   place_t place;
   size_t bytes;
   bool is_upload;
@@ -43,7 +48,8 @@ typedef struct {
 typedef enum { STEP_DONE, STEP_MORE, STEP_STALLED, STEP_NO_LANE } step_t;
 
 static bool is_late(const transfer_t *transfer) {
-  return transfer->deadline != NO_DEADLINE && os_now_us() >= transfer->deadline;
+  return transfer->deadline != NO_DEADLINE &&
+         (transfer->is_dropped || os_now_us() >= transfer->deadline);
 }
 
 static bool await_slot(call_t *call, const transfer_t *transfer, lane_t *lane, slot_t *slot) {
@@ -153,7 +159,7 @@ static void borrow_lanes(call_t *call, transfer_t *transfer) {
     if (!lane) break;
     transfer->lanes[transfer->lane_count++] = lane;
     // Making a lane takes about a slice's time.
-    if (is_new && !blocking) break;
+    if (is_new && !blocking && transfer->job.is_done) break;
   }
   if (call->status == CUDA_ERROR_OUT_OF_MEMORY && transfer->lane_count > 0) call_forgive(call);
 }
@@ -247,7 +253,18 @@ static void transfer_retire(object_t *object) {
   free(transfer);
 }
 
-static const object_class_t transfer_class = {.name = "buffer", .retire = transfer_retire};
+// The host array may be collected next.
+static void transfer_disown(object_t *object) {
+  transfer_t *transfer = (transfer_t *)object;
+  transfer->is_dropped = true;
+  while (!transfer->job.is_done) os_yield();
+}
+
+static const object_class_t transfer_class = {
+    .name = "buffer",
+    .retire = transfer_retire,
+    .disown = transfer_disown,
+};
 
 // transferBegin(isUpload, bytes, memory, offset). It holds the memory until it is released.
 static napi_value begin(call_t *call) {
@@ -258,7 +275,8 @@ static napi_value begin(call_t *call) {
     free(transfer);
     return NULL;
   }
-  object_init(&transfer->object, &transfer_class, transfer->place.memory->object.context);
+  transfer->job.is_done = true;
+  object_init(&transfer->job.object, &transfer_class, transfer->place.memory->object.context);
   object_retain(transfer->place.memory);
   return table_add(call, transfer, NULL, NO_COST);
 }
@@ -278,6 +296,46 @@ static napi_value step(call_t *call) {
   }
   if (transfer->moved > moved_before) return make_number(call, STEP_MORE);
   return make_number(call, transfer->lane_count > 0 ? STEP_STALLED : STEP_NO_LANE);
+}
+
+// It stops where a slice moves nothing. The next transferStep finds out why, or that all is done.
+static void *run_unattended(void *data) {
+  transfer_t *transfer = data;
+  thread_allow_during_captures();
+  for (bool is_moving = true; is_moving && !transfer->is_dropped;) {
+    size_t moved_before = transfer->moved;
+    call_t quiet = {0};
+    gate_enter_from_background();
+    run(&quiet, transfer, transfer->host, os_now_us() + UNATTENDED_SLICE_US);
+    is_moving =
+        !quiet.failed && moved_before < transfer->moved && transfer->moved < transfer->bytes;
+    call_end(&quiet);
+    gate_leave();
+  }
+  job_finish(&transfer->job);
+  gate_enter_from_background();
+  object_release(transfer);
+  gate_leave();
+  return NULL;
+}
+
+// transferUnattended(transfer, typedArray): gives a wait. Until that ends, or the transfer is
+// released, the caller keeps the array alive and out of anyone's reach.
+static napi_value start_unattended(call_t *call) {
+  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  uint8_t *host = transfer ? arg_host(call, 1, transfer->bytes) : NULL;
+  wait_t *wait = wait_create(call);
+  if (!transfer || !wait) return NULL;
+
+  transfer->host = host;
+  transfer->job.is_done = false;
+  wait->job = object_retain(transfer);
+  // With no thread, the steps that follow do all the work.
+  if (!os_start_thread("cudajs-read", run_unattended, object_retain(transfer))) {
+    transfer->job.is_done = true;
+    object_release(transfer);
+  }
+  return table_add(call, wait, NULL, NO_COST);
 }
 
 // waitForTransfer(transfer): for the GPU to catch up with a transfer that has stalled.
@@ -302,6 +360,7 @@ const binding_t transfer_bindings[] = {
     {"transferNow", transfer_now},
     {"transferBegin", begin},
     {"transferStep", step},
+    {"transferUnattended", start_unattended},
     {"waitForTransfer", wait_for_lanes},
     {"preferHugePages", prefer_huge_pages},
     {0},

@@ -130,6 +130,28 @@ describe('promised copies', () => {
     array.dispose();
   });
 
+  it('fill a large new array on a thread, which stops for a signal or a Worker’s end', async () => {
+    const bytes = noise(24 * MIB + 3);
+    const array = new cuda.Uint8Buffer(bytes);
+    for (const delay of [0, 1, 3]) {
+      const signal = AbortSignal.timeout(delay);
+      const values = await array.toArrayAsync({ signal }).catch((error) => {
+        assert.equal(error, signal.reason);
+        globalThis.gc();
+        return array.toArrayAsync();
+      });
+      assertSameBytes(values, bytes);
+    }
+    const worker = require('./support').startWorker(async ({ cuda, send }) => {
+      const large = new cuda.Uint8Buffer(2 ** 26);
+      for (send('reading'); ;) await large.toArrayAsync();
+    });
+    await require('node:events').once(worker, 'message');
+    await require('node:timers/promises').setTimeout(5);
+    await worker.terminate();
+    assertSameBytes(await array.toArrayAsync(), bytes);
+  });
+
   it('run many at once, beside blocking ones', async () => {
     const inputs = Array.from({ length: 40 }, (_, i) => noise(3 * MIB + i, i + 1));
     const copies = inputs.map(async (data) => {
