@@ -4,11 +4,11 @@ const { CLASSES, CUDAArray } = require('./array');
 const { DTYPES, TYPE } = require('./dtype');
 
 /**
- * @param {string} name
+ * Each class is written out, since V8 never optimizes code that constructs one with a computed name.
+ * @param {typeof CUDAArray} Class
  * @param {import('./dtype').DType} type
  */
-function define(name, type) {
-  const Class = { [name]: class extends CUDAArray {} }[name];
+function define(Class, type) {
   const BYTES_PER_ELEMENT = { value: type.bytes };
   Object.defineProperties(Class, {
     [TYPE]: { value: type },
@@ -16,23 +16,26 @@ function define(name, type) {
     BYTES_PER_ELEMENT,
   });
   Object.defineProperties(Class.prototype, {
-    [Symbol.toStringTag]: { value: name },
+    [Symbol.toStringTag]: { value: Class.name },
     BYTES_PER_ELEMENT,
   });
   CLASSES.set(type, Class);
   return Class;
 }
 
-exports.Int8Buffer = define('Int8Buffer', DTYPES.int8);
-exports.Int16Buffer = define('Int16Buffer', DTYPES.int16);
-exports.Int32Buffer = define('Int32Buffer', DTYPES.int32);
-exports.Int64Buffer = define('Int64Buffer', DTYPES.int64);
-exports.Uint8Buffer = define('Uint8Buffer', DTYPES.uint8);
-exports.Uint8ClampedBuffer = define('Uint8ClampedBuffer', DTYPES.uint8clamped);
-exports.Uint16Buffer = define('Uint16Buffer', DTYPES.uint16);
-exports.Uint32Buffer = define('Uint32Buffer', DTYPES.uint32);
-exports.Uint64Buffer = define('Uint64Buffer', DTYPES.uint64);
-exports.Float16Buffer = define('Float16Buffer', DTYPES.float16);
-exports.BFloat16Buffer = define('BFloat16Buffer', DTYPES.bfloat16);
-exports.Float32Buffer = define('Float32Buffer', DTYPES.float32);
-exports.Float64Buffer = define('Float64Buffer', DTYPES.float64);
+exports.Int8Buffer = define(class Int8Buffer extends CUDAArray {}, DTYPES.int8);
+exports.Int16Buffer = define(class Int16Buffer extends CUDAArray {}, DTYPES.int16);
+exports.Int32Buffer = define(class Int32Buffer extends CUDAArray {}, DTYPES.int32);
+exports.Int64Buffer = define(class Int64Buffer extends CUDAArray {}, DTYPES.int64);
+exports.Uint8Buffer = define(class Uint8Buffer extends CUDAArray {}, DTYPES.uint8);
+exports.Uint8ClampedBuffer = define(
+  class Uint8ClampedBuffer extends CUDAArray {},
+  DTYPES.uint8clamped,
+);
+exports.Uint16Buffer = define(class Uint16Buffer extends CUDAArray {}, DTYPES.uint16);
+exports.Uint32Buffer = define(class Uint32Buffer extends CUDAArray {}, DTYPES.uint32);
+exports.Uint64Buffer = define(class Uint64Buffer extends CUDAArray {}, DTYPES.uint64);
+exports.Float16Buffer = define(class Float16Buffer extends CUDAArray {}, DTYPES.float16);
+exports.BFloat16Buffer = define(class BFloat16Buffer extends CUDAArray {}, DTYPES.bfloat16);
+exports.Float32Buffer = define(class Float32Buffer extends CUDAArray {}, DTYPES.float32);
+exports.Float64Buffer = define(class Float64Buffer extends CUDAArray {}, DTYPES.float64);

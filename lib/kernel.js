@@ -9,6 +9,14 @@ const { ADOPT, Resource } = require('./lifetime');
  */
 let launcherOf;
 
+/**
+ * @this {((value: unknown) => void)[]} the writers
+ * @param {unknown[]} given the config, and then every argument
+ */
+function writeOthers(...given) {
+  for (let i = 6; i < this.length; i++) this[i](given[i + 1]);
+}
+
 class CUDAKernel extends Resource {
   #launcher;
 
@@ -43,21 +51,21 @@ class CUDAKernel extends Resource {
   }
 
   /**
-   * @param {unknown} config
-   * @param {unknown[]} args passing this array on would make V8 allocate it
+   * It takes any number of arguments. A rest parameter would be garbage once V8 inlines this.
+   * @type {(config: unknown, ...args: unknown[]) => void}
    */
-  launch(config, ...args) {
+  launch(config, a, b, c, d, e, f) {
     const launcher = this.#launcher;
     const { writers } = launcher;
-    const turn = launcher.begin(config, args.length);
-    // Once this is inlined, a computed index too would make V8 allocate the array.
-    if (args.length > 0) writers[0](args[0]);
-    if (args.length > 1) writers[1](args[1]);
-    if (args.length > 2) writers[2](args[2]);
-    if (args.length > 3) writers[3](args[3]);
-    if (args.length > 4) writers[4](args[4]);
-    if (args.length > 5) writers[5](args[5]);
-    for (let i = 6; i < args.length; i++) writers[i](args[i]);
+    const count = Math.max(arguments.length - 1, 0);
+    const turn = launcher.begin(config, count);
+    if (count > 0) writers[0](a);
+    if (count > 1) writers[1](b);
+    if (count > 2) writers[2](c);
+    if (count > 3) writers[3](d);
+    if (count > 4) writers[4](e);
+    if (count > 5) writers[5](f);
+    if (count > 6) writeOthers.apply(writers, /** @type {any} */ (arguments));
     launcher.end(turn);
   }
 

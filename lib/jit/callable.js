@@ -8,9 +8,11 @@ const { disposedError } = require('../error');
 class AsFunction {
   /** @param {string} name */
   constructor(name) {
+    // Redefining `name` afterwards would make every property of the function slow to reach.
     /** @type {any} */
-    const call = (/** @type {unknown[]} */ ...args) => call.launch(undefined, ...args);
-    Object.defineProperty(call, 'name', { value: name });
+    const call = { [name]: (/** @type {unknown[]} */ ...args) => call.launch(undefined, ...args) }[
+      name
+    ];
     return Object.setPrototypeOf(call, new.target.prototype);
   }
 }
