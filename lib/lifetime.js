@@ -12,8 +12,12 @@ let currentScope;
  * that lists it does not keep that object from being collected.
  */
 class Lifetime {
-  /** The addon's id for it, or 0 if it owns nothing there. */
-  id = 0;
+  /**
+   * The addon's id for it, or 0 if it owns nothing there. It starts out undefined so that V8 keeps
+   * a large id boxed, rather than boxing it anew for each call.
+   * @type {number}
+   */
+  id;
   ended = false;
   /** @type {(() => void) | undefined} */
   onEnd = undefined;
@@ -29,6 +33,7 @@ class Lifetime {
   parent = undefined;
 
   constructor() {
+    this.id = 0;
     currentScope?.push(this);
   }
 

@@ -13,12 +13,14 @@
 #include "process.h"
 #include "wait.h"
 
-#define SLICE_US 1000
+// Each slice ends with threads waiting for the slowest, so a shorter one loses more of the rate.
+#define SLICE_US 1500
 #define UNATTENDED_SLICE_US 20000
 #define NO_DEADLINE INT64_MAX
 #define SMALLEST_CHUNK (128 * KIB)
 // What a thread can copy in the time that the driver takes over one more chunk.
-#define CHUNK_OVERHEAD_BYTES (64 * KIB)
+#define UPLOAD_OVERHEAD_BYTES (64 * KIB)
+#define DOWNLOAD_OVERHEAD_BYTES (16 * KIB)
 // Calling a helper has to be worth this much copying.
 #define BYTES_PER_LANE (256 * KIB)
 
@@ -138,9 +140,10 @@ static void note_unfinished_work(transfer_t *transfer) {
 }
 
 // The GPU waits for the first chunk, and pays for each one. The sum is least at the geometric mean.
-static size_t chunk_for(size_t bytes) {
+static size_t chunk_for(size_t bytes, bool is_upload) {
+  size_t overhead = is_upload ? UPLOAD_OVERHEAD_BYTES : DOWNLOAD_OVERHEAD_BYTES;
   size_t chunk = SMALLEST_CHUNK;
-  while (chunk < SLOT_BYTES && chunk / CHUNK_OVERHEAD_BYTES * chunk < bytes) chunk *= 2;
+  while (chunk < SLOT_BYTES && chunk / overhead * chunk < bytes) chunk *= 2;
   return chunk;
 }
 
@@ -223,7 +226,7 @@ static void arg_transfer(call_t *call, transfer_t *transfer) {
   transfer->is_upload = arg_bool(call, 0);
   transfer->bytes = arg_size(call, 1);
   transfer->place = arg_place(call, 2, transfer->bytes);
-  transfer->chunk = chunk_for(transfer->bytes);
+  transfer->chunk = chunk_for(transfer->bytes, transfer->is_upload);
 }
 
 static uint8_t *arg_host(call_t *call, int index, size_t needed) {
@@ -281,7 +284,7 @@ static napi_value begin(call_t *call) {
   return table_add(call, transfer, NULL, NO_COST);
 }
 
-// transferStep(transfer, typedArray): works for about a millisecond, whatever the GPU is doing.
+// transferStep(transfer, typedArray): works for one slice, whatever the GPU is doing.
 static napi_value step(call_t *call) {
   transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
   if (!transfer || !memory_check_mapped(call, transfer->place.memory)) return NULL;
