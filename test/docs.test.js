@@ -5,7 +5,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { ROOT, hasRuntime, inChild, itIf } = require('./support');
+const { inRanks } = require('./nccl/support');
+const { ROOT, hasLibrary, hasRuntime, inChild, itIf } = require('./support');
 
 const PAGES = [
   'README.md',
@@ -62,9 +63,13 @@ async function runSample({ cuda, assert, args: sample }) {
 describe('the manual', () => {
   for (const page of PAGES) {
     [...read(page).matchAll(/^```js\n([^]*?)^```/gm)].forEach(([, sample], i) => {
-      itIf(!sample.includes('runtime') || hasRuntime(), 'libcudart')(
-        `has a sample ${i + 1} in ${page} that runs`,
-        () => inChild(runSample, { args: sample }),
+      const [isThere, needed] = sample.includes('cudajs/nccl')
+        ? [hasLibrary('NCCL'), 'NCCL']
+        : [!sample.includes('runtime') || hasRuntime(), 'libcudart'];
+      itIf(isThere, needed)(`has a sample ${i + 1} in ${page} that runs`, () =>
+        needed === 'NCCL'
+          ? inRanks(runSample, { args: sample })
+          : inChild(runSample, { args: sample }),
       );
     });
   }

@@ -24,9 +24,13 @@ describe('V8', () => {
           const module = cuda.compile(`__global__ void few(float *x, float by, int n) {}
           __global__ void many(int a, int b, int c, int d, int e, int f, int g) {}`);
           // Ids grow past a small integer as they are reused.
-          for (let i = 0; i < 100; i++) cuda.scope(() => Array.from({ length: 8 }, () => new cuda.Float32Buffer(1)).length);
+          for (let i = 0; i < 100; i++)
+            cuda.scope(() => Array.from({ length: 8 }, () => new cuda.Float32Buffer(1)).length);
           const [few, many] = [module.kernel('few'), module.kernel('many')];
-          const [x, config] = [new cuda.Float32Buffer(1), { threads: 0, stream: new cuda.CUDAStream() }];
+          const [x, config] = [
+            new cuda.Float32Buffer(1),
+            { threads: 0, stream: new cuda.CUDAStream() },
+          ];
           const used = () => require('node:v8').getHeapStatistics().used_heap_size;
           function bytesForEach() {
             const before = used();

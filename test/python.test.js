@@ -129,6 +129,18 @@ describe('Python', () => {
     );
   }
 
+  itWith('numba')('shares both ways with numba', () =>
+    withPython('shares_with_numba', async ({ send, receive, share }) => {
+      const ours = new Float32Buffer([1, 2]);
+      send(share(ours));
+      const theirs = Float32Buffer.fromIpcHandle(await receive());
+      assertValues(ours, [3, 4]);
+      assertValues(theirs, [3, 4]);
+      theirs.fill(-1).dispose();
+      send('written');
+    }),
+  );
+
   itWith('torch')('writes the points that the example draws', () => {
     const example = [`${ROOT}/examples/pytorch`, file('out.png')];
     const { status, stdout, stderr } = spawnSync(process.execPath, example, { encoding: 'utf8' });

@@ -33,7 +33,8 @@ static bool arg_nccl(call_t *call, int index, nccl_t *nccl) {
   void *library = path ? os_open_library(path) : NULL;
   free(path);
   if (!library) {
-    return fail_cuda(call, "dlopen", CUDA_ERROR_FILE_NOT_FOUND, "%s", os_library_error());
+    fail_cuda(call, "dlopen", CUDA_ERROR_FILE_NOT_FOUND, "%s", os_library_error());
+    return false;
   }
   bool is_whole = true;
 #define X(name, symbol, result, parameters, arguments) \

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const cuda = require('cudajs');
 const ops = require('cudajs/ops');
-const { DISPOSED, assertHeld, assertValues, hold, stall } = require('../support');
+const { DISPOSED, assertHeld, assertValues, hold, inChild, stall } = require('../support');
 const r = require('./reference');
 const { read, tensor } = require('./support');
 
@@ -172,6 +172,37 @@ describe('a call of an operator', () => {
     cuda.trimMemory();
     assert.ok(cuda.memoryStats().deviceBytes <= before);
   });
+
+  it('reuses a busy block on its own stream, and on no other', () => {
+    const [x, stream, other] = [counting(300), new cuda.CUDAStream(), new cuda.CUDAStream()];
+    const addressOn = (chosen) => cuda.scope(() => ops.add(x, x, { stream: chosen }).array.address);
+    addressOn(stream);
+    cuda.trimMemory();
+    hold(stream);
+    const first = addressOn(stream);
+    assert.equal(addressOn(stream), first);
+    assert.notEqual(addressOn(other), first);
+    assertHeld(stream);
+  });
+
+  it('gives alike operands the same result, whatever came before and wherever they lie', () =>
+    inChild(({ cuda, assert }) => {
+      const { add } = require('cudajs/ops');
+      for (let round = 0; round < 2; round++) {
+        const x = new cuda.Float64Buffer([1, 2, 3, 4]);
+        const odd = x.subarray(1);
+        assert.deepEqual([...add(x, 10).toArray()], [11, 12, 13, 14]);
+        assert.deepEqual([...add(x, x).toArray()], [2, 4, 6, 8]);
+        assert.deepEqual([...add(odd, odd).toArray()], [4, 6, 8]);
+        cuda.setDefaultAllocator((bytes) => {
+          const block = new cuda.DeviceMemory(bytes + 8);
+          return { ptr: block.ptr + 8, byteLength: bytes, block };
+        });
+        assert.deepEqual([...add(x, x).toArray()], [2, 4, 6, 8]);
+        cuda.setDefaultAllocator(null);
+        cuda.CUDADevice.current.reset();
+      }
+    }));
 
   it('can be captured, intermediates and all', () => {
     const [x, stream] = [counting(3), new cuda.CUDAStream()];

@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { CUDAArray, Float32Buffer, compile, driver } from 'cudajs';
 import { Renderer } from 'cudajs/gl';
 import { kernel } from 'cudajs/jit';
+import { Communicator } from 'cudajs/nccl';
 import { sum } from 'cudajs/ops';
 import { Device } from 'cudajs/rapids';
 
@@ -24,6 +25,7 @@ if (process.env.HANDLE) {
     [compile, Renderer, Device],
   );
   assert.deepEqual([require('cudajs/jit').kernel, require('cudajs/ops').sum], [kernel, sum]);
+  assert.equal(require('cudajs/nccl').Communicator, Communicator);
   assert.equal(driver.cuDeviceGetCount(), Device.numDevices);
 
   const point = new Float32Buffer(5);

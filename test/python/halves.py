@@ -242,6 +242,21 @@ def shares_with(name):
     assert own.tolist() == [0, 1, 2, 3, 4, 5, 6, -1, -1, -1] and before.sum() == 1000
 
 
+def shares_with_numba():
+    import numpy
+    from numba import cuda
+
+    shared = cuda.as_cuda_array(ipc.open_handle(input()))
+    assert shared.copy_to_host().tolist() == [1, 2]
+    own = cuda.to_device(numpy.arange(5, dtype="float32"))
+    shared.copy_to_device(own[3:])
+    cuda.synchronize()
+    with ipc.export(own[3:]) as handle:
+        send(handle)
+        assert receive() == "written"
+    assert own.copy_to_host().tolist() == [0, 1, 2, -1, -1]
+
+
 call("cuInit", 0)
 call("cuCtxSetCurrent", word(get("cuDevicePrimaryCtxRetain", 0)))
 globals()[sys.argv[1]](*sys.argv[2:])
