@@ -43,7 +43,7 @@ function adapt(Base) {
         isForeign(source) || isAnyArrayBuffer(source) ? source : reinterpreted(Base, source);
       super(
         ADOPT,
-        withExactSizes(() => viewFromArguments(Base[TYPE], values, rest)),
+        withExactSizes(() => viewFromArguments(Base[TYPE], values, ...rest)),
       );
     }
 
