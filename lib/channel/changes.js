@@ -1,9 +1,20 @@
 'use strict';
 
+/** Covers the GPU's switch from another process, which every frame waits for. */
+const POLL_MILLISECONDS = 0.4;
+
 /** Lets promises wait for a condition, which is tried again after each change, oldest first. */
 class Changes {
   /** @type {Set<() => void>} */
   #waiting = new Set();
+  #awakeUntil = 0;
+  #isAwake = false;
+
+  /** An event loop that has gone to sleep can take as long to wake as a frame takes to come. */
+  #stayAwake = () => {
+    this.#isAwake = this.#waiting.size > 0 && performance.now() < this.#awakeUntil;
+    if (this.#isAwake) setImmediate(this.#stayAwake);
+  };
 
   notify() {
     for (const retry of this.#waiting) retry();
@@ -32,8 +43,11 @@ class Changes {
       this.#waiting.add(retry);
       signal?.addEventListener('abort', retry);
       retry();
+      this.#awakeUntil = performance.now() + POLL_MILLISECONDS;
+      if (!this.#isAwake) this.#stayAwake();
     });
   }
 }
 
 exports.Changes = Changes;
+exports.POLL_MILLISECONDS = POLL_MILLISECONDS;

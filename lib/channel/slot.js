@@ -7,11 +7,9 @@ const { Lifetime } = require('../lifetime');
 const { Storage } = require('../storage');
 const { View } = require('../view');
 const { settle } = require('../wait');
+const { POLL_MILLISECONDS } = require('./changes');
 
 /** @typedef {{ type: import('../dtype').DType, length: number, device: number }} Layout */
-
-/** Covers the GPU's switch from another process, which every frame waits for. */
-const POLL_MILLISECONDS = 0.4;
 
 /** The memory of one frame at a time, in either process. */
 class Slot {
