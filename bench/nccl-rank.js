@@ -4,7 +4,7 @@
 
 const cuda = require('cudajs');
 const { Communicator } = require('cudajs/nccl');
-const { findOptionalLibrary } = require('../lib/optional-libraries');
+const { findOptionalLibrary } = require('../lib/native/optional-libraries');
 const c = require('./baseline');
 
 const MAX_LENGTH = 2 ** 24;

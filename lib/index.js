@@ -1,22 +1,22 @@
 'use strict';
 
-const { isAvailable, isEmulated } = require('./addon');
-const { CUDAArray } = require('./array');
-const types = require('./array-types');
-const buffers = require('./buffer');
-const { HardwareCompatibilityLevel } = require('./compatibility');
-const { CUDADevice, DeviceFlags, devices } = require('./device');
-const { CUDAError } = require('./error');
-const { CUDAEvent } = require('./event');
-const { CUDAGraph } = require('./graph');
-const { IpcHandle } = require('./ipc');
-const { CUDAKernel } = require('./kernel');
-const { scope } = require('./lifetime');
-const { memoryStats, setDefaultAllocator, trimMemory } = require('./memory');
-const { CUDAModule } = require('./module');
-const { clampRange } = require('./range');
+const { isAvailable, isEmulated } = require('./native/addon');
+const { CUDAArray } = require('./array/array');
+const types = require('./array/array-types');
+const buffers = require('./memory/buffer');
+const { HardwareCompatibilityLevel } = require('./device/compatibility');
+const { CUDADevice, DeviceFlags, devices } = require('./device/device');
+const { CUDAError } = require('./util/error');
+const { CUDAEvent } = require('./stream/event');
+const { CUDAGraph } = require('./stream/graph');
+const { IpcHandle } = require('./memory/ipc');
+const { CUDAKernel } = require('./kernel/kernel');
+const { scope } = require('./native/lifetime');
+const { memoryStats, setDefaultAllocator, trimMemory } = require('./memory/memory');
+const { CUDAModule } = require('./kernel/module');
+const { clampRange } = require('./util/range');
 const raw = require('./raw');
-const { CUDAStream } = require('./stream');
+const { CUDAStream } = require('./stream/stream');
 
 // One assignment for each name, which is a form that Node reads to offer named imports.
 exports.isAvailable = isAvailable;
@@ -64,19 +64,22 @@ exports.nvrtc = raw.nvrtc;
 
 // Each file adds to the time that require() takes, so these are loaded when they are first called.
 /** @type {(image: unknown, options?: unknown) => unknown} */
-exports.loadModule = (image, options) => require('./module-load').loadModule(image, options);
+exports.loadModule = (image, options) =>
+  require('./compiler/module-load').loadModule(image, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */
-exports.compile = (source, options) => require('./compile').compile(source, options);
+exports.compile = (source, options) => require('./compiler/compile').compile(source, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */
-exports.compileAsync = (source, options) => require('./compile').compileAsync(source, options);
+exports.compileAsync = (source, options) =>
+  require('./compiler/compile').compileAsync(source, options);
 /** @type {(source: unknown, options?: unknown) => unknown} */
-exports.buildModule = (source, options) => require('./compile').buildModule(source, options);
+exports.buildModule = (source, options) =>
+  require('./compiler/compile').buildModule(source, options);
 /** @type {(options: unknown) => Promise<unknown>} */
 exports.createChannel = (options) => require('./channel/writer').createChannel(options);
 /** @type {(name: unknown, options?: unknown) => Promise<unknown>} */
 exports.openChannel = (name, options) => require('./channel/reader').openChannel(name, options);
 
-/** @type {typeof import('./profiler').range | undefined} */
+/** @type {typeof import('./native/profiler').range | undefined} */
 let range;
-/** @type {typeof import('./profiler').range} */
-exports.range = (name, fn) => (range ??= require('./profiler').range)(name, fn);
+/** @type {typeof import('./native/profiler').range} */
+exports.range = (name, fn) => (range ??= require('./native/profiler').range)(name, fn);

@@ -50,7 +50,7 @@ function nodeHeaders() {
 function hasWorkingPrebuild() {
   // A local build would be loaded in its place, so one that is out of date has to be renewed.
   if (fs.existsSync(STAMP)) return false;
-  const script = "require('./lib/addon').addonWithoutDriver()";
+  const script = "require('./lib/native/addon').addonWithoutDriver()";
   return spawnSync(process.execPath, ['-e', script], { cwd: ROOT }).status === 0;
 }
 

@@ -66,9 +66,9 @@ const OWN_PROPERTIES = {
 describe('the typings', () => {
   for (const [entry, file] of [
     ['cudajs', 'index.d.ts'],
-    ['cudajs/gl', 'lib/gl/index.d.ts'],
-    ['cudajs/nccl', 'lib/nccl/index.d.ts'],
-    ['cudajs/ops', 'lib/ops/index.d.ts'],
+    ['cudajs/gl', 'lib/addons/gl/index.d.ts'],
+    ['cudajs/nccl', 'lib/addons/nccl/index.d.ts'],
+    ['cudajs/ops', 'lib/addons/ops/index.d.ts'],
   ]) {
     it(`of ${entry} agree with its exports and their members`, () => {
       const exported = require(entry);
@@ -91,7 +91,7 @@ describe('the typings', () => {
   }
 
   it('of cudajs/rapids agree with its exports', () => {
-    const text = read('lib/rapids/index.d.ts');
+    const text = read('lib/addons/rapids/index.d.ts');
     const own = [...text.matchAll(/^export (?:function|const|class) (\w+)/gm)].map(
       ([, name]) => name,
     );
@@ -101,7 +101,7 @@ describe('the typings', () => {
 
   it('of cudajs/jit agree with its exports, their members and those of gpu', () => {
     const jit = require('cudajs/jit');
-    const text = read('lib/jit/index.d.ts');
+    const text = read('lib/addons/jit/index.d.ts');
     const membersOf = (...names) =>
       names.flatMap((name) =>
         RegExp(`^export interface ${name}\\b[^]*?\n}`, 'm')
@@ -117,7 +117,7 @@ describe('the typings', () => {
         sorted(actual),
       );
     }
-    const { CASTS, GPU } = require('../lib/jit/typing/gpu');
+    const { CASTS, GPU } = require('../lib/addons/jit/typing/gpu');
     assert.deepEqual(
       sorted([...membersOf('Gpu'), ...Object.keys(CASTS)]),
       sorted(Object.keys(GPU)),
@@ -134,11 +134,11 @@ describe('the typings', () => {
   it('have a comment on every declaration', () => {
     const files = [
       'index',
-      'lib/gl/index',
-      'lib/jit/index',
-      'lib/nccl/index',
-      'lib/ops/index',
-      'lib/rapids/index',
+      'lib/addons/gl/index',
+      'lib/addons/jit/index',
+      'lib/addons/nccl/index',
+      'lib/addons/ops/index',
+      'lib/addons/rapids/index',
       'build/api/driver',
       'build/api/runtime',
       'build/api/nvrtc',
@@ -177,9 +177,9 @@ describe('the typings', () => {
   });
 
   it('of the addon name its functions', () => {
-    const declared = [...read('lib/native.d.ts').matchAll(/^ {2}(\w+)\(/gm)].map(
+    const declared = [...read('lib/native/native.d.ts').matchAll(/^ {2}(\w+)\(/gm)].map(
       ([, name]) => name,
     );
-    assert.deepEqual(sorted(declared), sorted(Object.keys(require('../lib/addon').addon())));
+    assert.deepEqual(sorted(declared), sorted(Object.keys(require('../lib/native/addon').addon())));
   });
 });

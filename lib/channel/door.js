@@ -4,7 +4,7 @@
 
 const { once } = require('node:events');
 const net = require('node:net');
-const { addon } = require('../addon');
+const { addon } = require('../native/addon');
 const { Subscriber } = require('./ring');
 const { MessageParser, lineOf, openSocket, peerIsThisUser, sendNow } = require('./wire');
 

@@ -3,13 +3,19 @@
 const { constants } = require('node:os');
 const net = require('node:net');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { addon } = require('../addon');
-const { checkBoolean, checkChoice, checkInteger, checkOptions, checkString } = require('../check');
-const { DTYPES } = require('../dtype');
-const { CUDAError } = require('../error');
-const { deviceWithUuid } = require('../ipc');
-const { ADOPT, Lifetime, Resource, unscoped } = require('../lifetime');
-const { checkSignal } = require('../wait');
+const { addon } = require('../native/addon');
+const {
+  checkBoolean,
+  checkChoice,
+  checkInteger,
+  checkOptions,
+  checkString,
+} = require('../util/check');
+const { DTYPES } = require('../util/dtype');
+const { CUDAError } = require('../util/error');
+const { deviceWithUuid } = require('../memory/ipc');
+const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
+const { checkSignal } = require('../native/wait');
 const { Changes } = require('./changes');
 const { Slot } = require('./slot');
 const wire = require('./wire');

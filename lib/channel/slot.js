@@ -1,15 +1,15 @@
 'use strict';
 
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Order, addon } = require('../addon');
-const { wrap } = require('../array');
-const { Lifetime } = require('../lifetime');
-const { Storage } = require('../storage');
-const { View } = require('../view');
-const { settle } = require('../wait');
+const { Order, addon } = require('../native/addon');
+const { wrap } = require('../array/array');
+const { Lifetime } = require('../native/lifetime');
+const { Storage } = require('../memory/storage');
+const { View } = require('../memory/view');
+const { settle } = require('../native/wait');
 const { POLL_MILLISECONDS } = require('./changes');
 
-/** @typedef {{ type: import('../dtype').DType, length: number, device: number }} Layout */
+/** @typedef {{ type: import('../util/dtype').DType, length: number, device: number }} Layout */
 
 /** The memory of one frame at a time, in either process. */
 class Slot {

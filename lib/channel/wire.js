@@ -3,8 +3,8 @@
 // A channel's socket, and the lines of JSON that cross it. docs/channels.md describes them.
 
 const { getSystemErrorName } = require('node:util');
-const { addon } = require('../addon');
-const { checkString, isPlainObject, rangeError } = require('../check');
+const { addon } = require('../native/addon');
+const { checkString, isPlainObject, rangeError } = require('../util/check');
 
 const PROTOCOL_VERSION = 1;
 /** As many descriptors as src/socket.c puts in one message. */

@@ -1,15 +1,15 @@
 'use strict';
 
 const { randomUUID } = require('node:crypto');
-const { refuseInCapture } = require('../capturing');
-const { checkInteger, checkOptions, rangeError, typeError } = require('../check');
-const { checkDevice } = require('../device');
-const { identityOf } = require('../device-properties');
-const { checkType } = require('../dtype');
-const { disposedError } = require('../error');
-const { ADOPT, Lifetime, Resource, unscoped } = require('../lifetime');
-const { checkStream } = require('../stream');
-const { checkSignal } = require('../wait');
+const { refuseInCapture } = require('../device/capturing');
+const { checkInteger, checkOptions, rangeError, typeError } = require('../util/check');
+const { checkDevice } = require('../device/device');
+const { identityOf } = require('../device/device-properties');
+const { checkType } = require('../util/dtype');
+const { disposedError } = require('../util/error');
+const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
+const { checkStream } = require('../stream/stream');
+const { checkSignal } = require('../native/wait');
 const { Changes } = require('./changes');
 const { Door } = require('./door');
 const { Ring } = require('./ring');

@@ -6,8 +6,14 @@ const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const cuda = require('..');
-const { addon, addonPath, addonWithoutDriver, loadedDriver, versionName } = require('../addon');
-const gl = require('../gl');
+const {
+  addon,
+  addonPath,
+  addonWithoutDriver,
+  loadedDriver,
+  versionName,
+} = require('../native/addon');
+const gl = require('../addons/gl');
 const { libraryOf } = require('../raw/libraries');
 
 /** @typedef {{ name: string, ok: boolean, detail: string }} Finding what was found, or the fix */

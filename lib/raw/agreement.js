@@ -3,9 +3,9 @@
 // What has to happen around a raw call, so that the classes stay right.
 
 const { driver } = require('.');
-const { addon } = require('../addon');
-const { Resource } = require('../lifetime');
-const { CUDAStream, checkQueue, forgetBorrowedStream } = require('../stream');
+const { addon } = require('../native/addon');
+const { Resource } = require('../native/lifetime');
+const { CUDAStream, checkQueue, forgetBorrowedStream } = require('../stream/stream');
 
 /** @import { Prototype } from '../../scripts/api/description' */
 /** @import { Frame } from './frame' */

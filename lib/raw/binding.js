@@ -2,8 +2,8 @@
 
 // One function of a library. scripts/api/roles.js explains the roles of its parameters.
 
-const { addonWithoutDriver } = require('../addon');
-const { checkInteger } = require('../check');
+const { addonWithoutDriver } = require('../native/addon');
+const { checkInteger } = require('../util/check');
 const { Agreement } = require('./agreement');
 const { isInput, isOutput, isQuery, returnsStatus } = require('./c-type');
 const { Decoder, readInteger, textIn } = require('./decode');

@@ -2,7 +2,7 @@
 
 // Reads C values into JavaScript ones.
 
-const { addonWithoutDriver } = require('../addon');
+const { addonWithoutDriver } = require('../native/addon');
 const { membersOf } = require('./c-type');
 const { bytesAt } = require('./frame');
 

@@ -2,13 +2,19 @@
 
 // Checks JavaScript values, and writes them as C ones.
 
-const { addonWithoutDriver } = require('../addon');
-const { checkOptions, hostBytesOf, isPlainObject, rangeError, typeError } = require('../check');
-const { CUDAEvent } = require('../event');
-const { CUDAKernel } = require('../kernel');
-const { CUDAModule } = require('../module');
-const { findGpuOperand } = require('../operand');
-const { CUDAStream } = require('../stream');
+const { addonWithoutDriver } = require('../native/addon');
+const {
+  checkOptions,
+  hostBytesOf,
+  isPlainObject,
+  rangeError,
+  typeError,
+} = require('../util/check');
+const { CUDAEvent } = require('../stream/event');
+const { CUDAKernel } = require('../kernel/kernel');
+const { CUDAModule } = require('../kernel/module');
+const { findGpuOperand } = require('../memory/operand');
+const { CUDAStream } = require('../stream/stream');
 const { holdsKernelArguments, membersOf } = require('./c-type');
 const { bytesAt } = require('./frame');
 

@@ -2,9 +2,9 @@
 
 // The memory that one call's arguments point into, and what the call was given of ours.
 
-const { addonWithoutDriver } = require('../addon');
+const { addonWithoutDriver } = require('../native/addon');
 
-/** @import { View } from '../view' */
+/** @import { View } from '../memory/view' */
 /** @typedef {{ data: DataView, address: number }} Block */
 /** @typedef {{ data: DataView, at: number, address: number }} Cell */
 

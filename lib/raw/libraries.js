@@ -2,11 +2,17 @@
 
 // The libraries behind `driver`, `runtime` and `nvrtc`, and those behind cudajs/ops.
 
-const { addon, addonWithoutDriver, isAvailable, loadedDriver, standIn } = require('../addon');
-const { CUDAError, statusError } = require('../error');
-const { searchForLibrary } = require('../library-search');
-const { findOptionalLibrary } = require('../optional-libraries');
-const { findCompiler } = require('../nvrtc-search');
+const {
+  addon,
+  addonWithoutDriver,
+  isAvailable,
+  loadedDriver,
+  standIn,
+} = require('../native/addon');
+const { CUDAError, statusError } = require('../util/error');
+const { searchForLibrary } = require('../util/library-search');
+const { findOptionalLibrary } = require('../native/optional-libraries');
+const { findCompiler } = require('../compiler/nvrtc-search');
 const { Binding } = require('./binding');
 const { constantsOf, resolveType } = require('./c-type');
 

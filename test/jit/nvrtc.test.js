@@ -4,7 +4,7 @@
 
 const cuda = require('cudajs');
 const { kernel } = require('cudajs/jit');
-const { defaultSchedules } = require('../../lib/jit/nest/search-space');
+const { defaultSchedules } = require('../../lib/addons/jit/nest/search-space');
 const { inChild, useFolder } = require('../support');
 const { REAL_NVRTC, itWithNvrtc } = require('../support/nvrtc');
 const { exampleOf } = require('./bodies');
@@ -78,7 +78,7 @@ describe('NVRTC', () => {
             arch: i % 2 ? 'sm_75' : 'sm_90',
             flags: ['-device-int128'],
           });
-          assert.equal(require('./lib/module-format').decodeModule(bytes).log, '');
+          assert.equal(require('./lib/compiler/module-format').decodeModule(bytes).log, '');
         });
       },
       { args: file('sources.json', JSON.stringify(sources)), env: REAL_NVRTC },

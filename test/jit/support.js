@@ -3,8 +3,8 @@
 const assert = require('node:assert/strict');
 const cuda = require('cudajs');
 const { kernel, nest } = require('cudajs/jit');
-const { Logic } = require('../../lib/jit/nest');
-const { Definition } = require('../../lib/jit/typing/definition');
+const { Logic } = require('../../lib/addons/jit/nest');
+const { Definition } = require('../../lib/addons/jit/typing/definition');
 
 const isHostArray = (value) => ArrayBuffer.isView(value);
 

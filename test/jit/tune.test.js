@@ -5,8 +5,8 @@ const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const cuda = require('cudajs');
 const { nest } = require('cudajs/jit');
-const { defaultSchedules } = require('../../lib/jit/nest/search-space');
-const { Trial } = require('../../lib/jit/nest/trial');
+const { defaultSchedules } = require('../../lib/addons/jit/nest/search-space');
+const { Trial } = require('../../lib/addons/jit/nest/trial');
 const { NAMES, exampleOf } = require('./bodies');
 const { analysisOf, assertNestAgrees, prepareExample, scheduledBy } = require('./support');
 

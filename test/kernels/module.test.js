@@ -5,7 +5,7 @@ const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const cuda = require('cudajs');
-const { decodeModule } = require('../../lib/module-format');
+const { decodeModule } = require('../../lib/compiler/module-format');
 const {
   ROOT,
   assertValues,

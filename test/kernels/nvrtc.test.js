@@ -29,7 +29,7 @@ describe('NVRTC', () => {
             templates,
             compatibility: 1,
           });
-          const { log, kernels } = require('./lib/module-format').decodeModule(bytes);
+          const { log, kernels } = require('./lib/compiler/module-format').decodeModule(bytes);
           assert.deepEqual([log, kernels.length], ['', templates.length + 1], name);
         }
       },
@@ -54,7 +54,7 @@ describe('NVRTC', () => {
       ({ cuda, assert }) => {
         const source =
           'constexpr float top = INFINITY; __global__ void k(float *x) { x[0] = top; x[9] = NAN; }';
-        const { log, ptx } = require('./lib/module-format').decodeModule(
+        const { log, ptx } = require('./lib/compiler/module-format').decodeModule(
           cuda.buildModule(source, { compatibility: 1 }),
         );
         const stored = String(ptx)
@@ -72,7 +72,7 @@ describe('NVRTC', () => {
       ({ cuda, assert }) => {
         const options = { arch: 'sm_80', defines: { T: 'unsigned\nshort' } };
         const bytes = cuda.buildModule('extern "C" __global__ void k(T *x) {}', options);
-        const [kernel] = require('./lib/module-format').decodeModule(bytes).kernels;
+        const [kernel] = require('./lib/compiler/module-format').decodeModule(bytes).kernels;
         assert.equal(kernel.parameters[0].type, 'unsigned short*');
       },
       { env: REAL_NVRTC },
@@ -96,8 +96,8 @@ describe('NVRTC', () => {
     return inChild(
       ({ assert, args }) => {
         const find = () => {
-          delete require.cache[require.resolve('./lib/nvrtc-search')];
-          return require('./lib/nvrtc-search').findCompiler(12);
+          delete require.cache[require.resolve('./lib/compiler/nvrtc-search')];
+          return require('./lib/compiler/nvrtc-search').findCompiler(12);
         };
         for (const [variable, value, library] of args.cases) {
           process.env[variable] = `${args.root}/${value}`;

@@ -33,7 +33,9 @@ const INSTANCES = {
 
 describe('NVRTC', () => {
   itWithNvrtc('builds each template of cudajs/ops, with no warning', () => {
-    const files = fs.readdirSync(`${ROOT}/lib/ops/kernels`).filter((name) => name.endsWith('.cu'));
+    const files = fs
+      .readdirSync(`${ROOT}/lib/addons/ops/kernels`)
+      .filter((name) => name.endsWith('.cu'));
     assert.deepEqual(
       files,
       Object.keys(INSTANCES).map((name) => `${name}.cu`),
@@ -41,9 +43,12 @@ describe('NVRTC', () => {
     return inChild(
       ({ cuda, assert, args }) => {
         for (const [file, instances] of Object.entries(args)) {
-          const [source, options] = require('./lib/ops/kernels').compileArguments(file, instances);
+          const [source, options] = require('./lib/addons/ops/kernels').compileArguments(
+            file,
+            instances,
+          );
           const bytes = cuda.buildModule(source, { ...options, arch: 'sm_75' });
-          const { log, kernels } = require('./lib/module-format').decodeModule(bytes);
+          const { log, kernels } = require('./lib/compiler/module-format').decodeModule(bytes);
           assert.deepEqual([log, kernels.length], ['', instances.length]);
         }
       },

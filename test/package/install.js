@@ -37,7 +37,12 @@ function install(name, ...args) {
 }
 
 const addonIn = (folder) =>
-  run(folder, process.execPath, '-p', "require('./node_modules/cudajs/lib/addon').addonPath()");
+  run(
+    folder,
+    process.execPath,
+    '-p',
+    "require('./node_modules/cudajs/lib/native/addon').addonPath()",
+  );
 
 describe('the package', () => {
   after(() => fs.rmSync(scratch, { recursive: true }));

@@ -85,7 +85,9 @@ describe('raw calls beside the classes', () => {
   });
 
   it('make pointers and handles that the classes can wrap, and still own them', async () => {
-    const { cubin } = require('../../lib/module-format').decodeModule(cuda.buildModule(ADD));
+    const { cubin } = require('../../lib/compiler/module-format').decodeModule(
+      cuda.buildModule(ADD),
+    );
     const raw = {
       memory: driver.cuMemAlloc(8),
       stream: driver.cuStreamCreate(driver.CU_STREAM_NON_BLOCKING),

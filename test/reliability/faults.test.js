@@ -6,7 +6,7 @@ const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const cuda = require('cudajs');
 const gl = require('cudajs/gl');
-const { decodeModule, encodeModule } = require('../../lib/module-format');
+const { decodeModule, encodeModule } = require('../../lib/compiler/module-format');
 const support = require('../support');
 const { loadGl } = require('../support/gl');
 

@@ -32,7 +32,7 @@ const itWithRuntime = (...args) => itIf(hasRuntime(), 'libcudart')(...args);
 /** @param {'cuBLASLt' | 'cuDNN' | 'NCCL'} name */
 function hasLibrary(name) {
   try {
-    return Boolean(require('../../lib/optional-libraries').findOptionalLibrary(name));
+    return Boolean(require('../../lib/native/optional-libraries').findOptionalLibrary(name));
   } catch (error) {
     if (error.code?.startsWith('ERR_CUDAJS_NO_')) return false;
     throw error;

@@ -1,0 +1,66 @@
+'use strict';
+
+const { addon } = require('../../native/addon');
+const { checkDeviceOption } = require('../../device/device');
+const { ADOPT, Lifetime, Resource } = require('../../native/lifetime');
+
+/**
+ * Being current is a use, so this one is kept even if its maker drops it.
+ * @type {Set<ContextState>}
+ */
+const madeCurrent = new Set();
+
+class ContextState {
+  lifetime = new Lifetime();
+
+  /** @param {number} device */
+  constructor(device) {
+    const { id, renderer, version } = addon().glCreateContext(this, device);
+    this.lifetime.id = id;
+    this.device = device;
+    this.renderer = renderer;
+    this.version = version;
+  }
+}
+
+class GLContext extends Resource {
+  #state;
+
+  /**
+   * @param {unknown} token
+   * @param {ContextState} state
+   */
+  constructor(token, state) {
+    if (token !== ADOPT) throw new TypeError('A GLContext comes from createContext()');
+    super(state.lifetime);
+    this.#state = state;
+  }
+
+  get device() {
+    return this.#state.device;
+  }
+
+  get renderer() {
+    return this.#state.renderer;
+  }
+
+  get version() {
+    return this.#state.version;
+  }
+
+  makeCurrent() {
+    addon().glEnter(this.#state.lifetime.liveId('GL context'));
+    madeCurrent.clear();
+    madeCurrent.add(this.#state);
+    return this;
+  }
+}
+
+/** @param {unknown} [options] */
+function createContext(options) {
+  return new GLContext(ADOPT, new ContextState(checkDeviceOption(options))).makeCurrent();
+}
+
+exports.ContextState = ContextState;
+exports.GLContext = GLContext;
+exports.createContext = createContext;

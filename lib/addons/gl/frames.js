@@ -1,0 +1,116 @@
+'use strict';
+
+// Mirroring and colour conversion, by the kernels in frames.cu.
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { Uint8Buffer } = require('../../array/array-types');
+const { capturing } = require('../../device/capturing');
+const { checkChoice, checkInteger, checkOptions, rangeError } = require('../../util/check');
+const { unscoped } = require('../../native/lifetime');
+const { overlap, viewOf } = require('../../memory/operand');
+const { checkDrawable } = require('./geometry');
+
+/** @import { CUDAModule } from '../../kernel/module' */
+
+const MAX_SIDE = 2 ** 31 - 1;
+const BYTE_TYPES = ['uint8', 'uint8clamped'];
+const FRAME_OPTIONS = ['width', 'height', 'out', 'stream'];
+const FLIPS = { horizontal: [true, false], vertical: [false, true], both: [true, true] };
+const RED_POSITIONS = { rgba: 0, bgra: 2 };
+const IS_INTERLEAVED = { i420: false, nv12: true };
+const LUMA_WEIGHTS = { bt601: [0.299, 0.114], bt709: [0.2126, 0.0722] };
+const MIRRORS = { 1: 'mirror<unsigned char>', 4: 'mirror<unsigned>' };
+
+/** @type {CUDAModule[]} */
+const modules = [];
+
+/** @param {number} device */
+function moduleOn(device) {
+  if (!modules[device] || modules[device].disposed) {
+    const name = path.join(__dirname, 'frames.cu');
+    const options = { name, device, templates: Object.values(MIRRORS) };
+    modules[device] = unscoped(() =>
+      require('../../compiler/compile').compile(fs.readFileSync(name, 'utf8'), options),
+    );
+  }
+  return modules[device];
+}
+
+/** @param {Readonly<Record<string, unknown>>} options */
+const checkSize = ({ width, height }) => [
+  checkInteger('width', width, 1, MAX_SIDE),
+  checkInteger('height', height, 1, MAX_SIDE),
+];
+
+/**
+ * With no stream, and outside a capture, it is ordered as a plain method is.
+ * @param {string} name
+ * @param {{ threads: number, stream: unknown }} config
+ * @param {unknown[]} arrays the source and the result
+ * @param {unknown[]} rest
+ */
+function run(name, config, arrays, rest) {
+  const views = arrays.map((array) => viewOf(array));
+  const kernel = moduleOn(views[0].storage.device).kernel(name);
+  const blocks = config.stream === undefined && !capturing.current;
+  if (blocks) views.forEach((view) => view.synchronize());
+  kernel.launch(config, ...arrays, ...rest);
+  if (blocks) views[1].synchronize();
+}
+
+/**
+ * @param {any} source
+ * @param {unknown} options
+ */
+function mirror(source, options) {
+  const given = checkOptions(options, [...FRAME_OPTIONS, 'flip']);
+  const view = viewOf(source, 'source');
+  const [width, height] = checkSize(given);
+  const flips = checkChoice('flip', given.flip, FLIPS);
+  if (view.length === 0 || view.length % (width * height) !== 0) {
+    throw rangeError('source.length', `a multiple of ${width} × ${height}`, view.length);
+  }
+  const out = given.out ?? source.constructor.allocUnsafe(view.length, { device: source.device });
+  const target = checkDrawable('out', out, [view.type.name]);
+  if (target.length !== view.length)
+    throw rangeError('out.length', `${view.length}`, target.length);
+  if (overlap(source, out) && source.address !== out.address) {
+    throw new RangeError('out must be source itself, or not overlap it');
+  }
+
+  const pixelBytes = view.byteLength / (width * height);
+  const unit = [pixelBytes, source.address, out.address].every((bytes) => bytes % 4 === 0) ? 4 : 1;
+  const config = { threads: view.byteLength / unit, stream: given.stream };
+  run(MIRRORS[unit], config, [source, out], [width, height, pixelBytes / unit, ...flips]);
+  return out;
+}
+
+/**
+ * @param {any} source
+ * @param {unknown} options
+ */
+function convertColor(source, options) {
+  const given = checkOptions(options, [...FRAME_OPTIONS, 'from', 'to', 'matrix']);
+  const { length } = checkDrawable('source', source, BYTE_TYPES);
+  const [width, height] = checkSize(given);
+  const red = checkChoice('from', given.from, RED_POSITIONS);
+  const interleave = checkChoice('to', given.to, IS_INTERLEAVED);
+  const weights = checkChoice('matrix', given.matrix ?? 'bt601', LUMA_WEIGHTS);
+  if (length !== 4 * width * height)
+    throw rangeError('source.length', `4 × ${width} × ${height}`, length);
+
+  const squares = Math.ceil(width / 2) * Math.ceil(height / 2);
+  const needed = width * height + 2 * squares;
+  const out = given.out ?? Uint8Buffer.allocUnsafe(needed, { device: source.device });
+  const target = checkDrawable('out', out, BYTE_TYPES);
+  if (target.length !== needed) throw rangeError('out.length', `${needed}`, target.length);
+  if (overlap(source, out)) throw new RangeError('out must not overlap source');
+
+  const config = { threads: squares, stream: given.stream };
+  run('to_yuv420', config, [source, out], [width, height, red, ...weights, interleave]);
+  return out;
+}
+
+exports.convertColor = convertColor;
+exports.mirror = mirror;

@@ -1,0 +1,97 @@
+'use strict';
+
+const { addon } = require('../../native/addon');
+const { checkOptions, typeError } = require('../../util/check');
+const { ADOPT, Resource } = require('../../native/lifetime');
+const { findGpuOperand } = require('../../memory/operand');
+const { checkStream } = require('../../stream/stream');
+
+/** @import { Lifetime } from '../../native/lifetime' */
+/** @import { ResourceState } from './resource' */
+
+/** A mapped texture or renderbuffer. Its layout is the GPU's own, so it is copied, not viewed. */
+class MappedGLImage extends Resource {
+  #resource;
+  #lifetime;
+  #shape;
+
+  /**
+   * @param {unknown} token
+   * @param {ResourceState} resource
+   * @param {Lifetime} lifetime
+   */
+  constructor(token, resource, lifetime) {
+    if (token !== ADOPT) {
+      throw new TypeError('A MappedGLImage comes from withMapped() or mapResources()');
+    }
+    super(lifetime);
+    lifetime.parent = resource.lifetime;
+    this.#resource = resource;
+    this.#lifetime = lifetime;
+    this.#shape = addon().glImageShape(resource.lifetime.id);
+  }
+
+  get width() {
+    return this.#shape.width;
+  }
+
+  get height() {
+    return this.#shape.height;
+  }
+
+  get depth() {
+    return this.#shape.depth;
+  }
+
+  get channels() {
+    return this.#shape.channels;
+  }
+
+  get bytesPerPixel() {
+    return this.#shape.bytesPerPixel;
+  }
+
+  get byteLength() {
+    const { width, height, depth, bytesPerPixel } = this.#shape;
+    return width * height * depth * bytesPerPixel;
+  }
+
+  /**
+   * @param {unknown} source
+   * @param {unknown} [options]
+   */
+  copyFrom(source, options) {
+    return this.#copy('source', source, options);
+  }
+
+  /**
+   * @param {unknown} target
+   * @param {unknown} [options]
+   */
+  copyInto(target, options) {
+    return this.#copy('target', target, options);
+  }
+
+  /**
+   * @param {'source' | 'target'} role
+   * @param {unknown} array
+   * @param {unknown} options
+   */
+  #copy(role, array, options) {
+    const { device, lifetime } = this.#resource;
+    const streamId = checkStream(checkOptions(options, ['stream']).stream, device);
+    const view = findGpuOperand(array);
+    if (!view) throw typeError(role, 'a CUDAArray or a CUDABuffer', array);
+    if (view.byteLength !== this.byteLength) {
+      throw new RangeError(
+        `${role} must have the image's ${this.byteLength} bytes, but has ${view.byteLength}`,
+      );
+    }
+    const memory = view.access(role === 'target');
+    this.#lifetime.liveId('mapped GL view');
+    addon().glCopyImage(lifetime.id, streamId, role === 'source', memory, view.byteOffset);
+    return this;
+  }
+}
+
+exports.MappedGLImage = MappedGLImage;

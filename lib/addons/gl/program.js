@@ -1,0 +1,160 @@
+'use strict';
+
+// A Renderer's shaders and their inputs.
+
+const { addon } = require('../../native/addon');
+const {
+  checkOptions,
+  checkString,
+  isObject,
+  isPlainObject,
+  typeError,
+} = require('../../util/check');
+
+/** @import { ProgramInput } from '../../native/native' */
+
+const CACHED_PROGRAMS = 64;
+
+const GEOMETRY_SHADERS = {
+  vertex: `#version 450 core
+in vec4 position;
+in vec4 color;
+uniform mat4 transform;
+uniform float pointSize;
+out vec4 vertexColor;
+void main() {
+  gl_Position = transform * position;
+  gl_PointSize = pointSize;
+  vertexColor = color;
+}`,
+  fragment: `#version 450 core
+in vec4 vertexColor;
+out vec4 pixel;
+void main() { pixel = vertexColor; }`,
+};
+
+const IMAGE_SHADERS = {
+  vertex: `#version 450 core
+uniform vec4 corners;
+out vec2 uv;
+void main() {
+  uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+  gl_Position = vec4(mix(corners.xy, corners.zw, uv), 0, 1);
+}`,
+  fragment: `#version 450 core
+uniform sampler2D image;
+in vec2 uv;
+out vec4 pixel;
+void main() { pixel = texture(image, uv); }`,
+};
+
+/**
+ * How many floats each of GLSL's types takes. 0 is for an int or a bool.
+ * @type {Record<number, number | undefined>}
+ */
+const COMPONENTS = {
+  0x1404: 0, // int
+  0x8b56: 0, // bool
+  0x1406: 1, // float
+  0x8b50: 2, // vec2
+  0x8b51: 3, // vec3
+  0x8b52: 4, // vec4
+  0x8b5b: 9, // mat3
+  0x8b5c: 16, // mat4
+};
+const SAMPLER_2D = 0x8b5e;
+
+/**
+ * @param {string} name
+ * @param {unknown} value a number, a boolean or an array-like of them
+ * @param {number[]} lengths
+ * @returns {number[]}
+ */
+function checkNumbers(name, value, ...lengths) {
+  const list = /** @type {ArrayLike<unknown>} */ (isObject(value) ? value : [value]);
+  const numbers = lengths.includes(list.length) ? Array.from(list) : [undefined];
+  if (numbers.every((item) => typeof item === 'boolean' || Number.isFinite(item))) {
+    return numbers.map(Number);
+  }
+  const expected = lengths[0] === 1 ? 'a finite number' : `${lengths.join(' or ')} finite numbers`;
+  throw typeError(name, expected, value);
+}
+
+class Program {
+  /**
+   * @param {number} contextId
+   * @param {string} vertex
+   * @param {string} fragment
+   */
+  constructor(contextId, vertex, fragment) {
+    const { name, attributes, uniforms } = addon().glCreateProgram(contextId, vertex, fragment);
+    this.contextId = contextId;
+    this.name = name;
+    this.attributes = new Map(Object.entries(attributes));
+    /** @type {Map<string, ProgramInput>} */
+    this.uniforms = new Map(
+      Object.entries(uniforms).map(([key, input]) => [key.replace(/\[0\]$/, ''), input]),
+    );
+  }
+
+  /**
+   * Sets every uniform that the shaders use, so that none keeps a value from an earlier draw.
+   * @param {Record<string, unknown>} builtIn values that the shaders need not use
+   * @param {unknown} given
+   */
+  setUniforms(builtIn, given = {}) {
+    if (!isPlainObject(given)) throw typeError('uniforms', 'a plain object', given);
+    const unknown = Object.keys(given).find((name) => !this.uniforms.has(name));
+    if (unknown) throw new TypeError(`The shaders use no uniform named '${unknown}'`);
+
+    for (const [name, { location, type, length }] of this.uniforms) {
+      if (type === SAMPLER_2D) continue;
+      const components = COMPONENTS[type];
+      if (components === undefined) {
+        throw new TypeError(`uniform ${name} must be a float, vec, mat3, mat4, int or bool`);
+      }
+      const value = Object.hasOwn(given, name) ? given[name] : builtIn[name];
+      const numbers = checkNumbers(`uniforms.${name}`, value, Math.max(components, 1) * length);
+      const values = components ? Float32Array.from(numbers) : Int32Array.from(numbers);
+      addon().glSetUniform(this.contextId, this.name, location, components, values);
+    }
+  }
+}
+
+class ProgramCache {
+  /** @type {Map<string, Program>} */
+  #programs = new Map();
+  #contextId;
+
+  /** @param {number} contextId */
+  constructor(contextId) {
+    this.#contextId = contextId;
+  }
+
+  /**
+   * @param {{ vertex: string, fragment: string }} defaults
+   * @param {unknown} shaders the user's own, for either stage or both
+   */
+  get(defaults, shaders) {
+    const given = checkOptions(shaders, ['vertex', 'fragment'], 'shaders');
+    const [vertex, fragment] = /** @type {const} */ (['vertex', 'fragment']).map((stage) =>
+      // GLSL refuses a byte-order mark.
+      checkString(`shaders.${stage}`, given[stage] ?? defaults[stage]).replace(/^\uFEFF/, ''),
+    );
+    const key = `${vertex}\0${fragment}`;
+    const program = this.#programs.get(key) ?? new Program(this.#contextId, vertex, fragment);
+    this.#programs.delete(key);
+    this.#programs.set(key, program);
+    if (this.#programs.size > CACHED_PROGRAMS) {
+      const [[oldestKey, oldest]] = this.#programs;
+      addon().glDeleteProgram(this.#contextId, oldest.name);
+      this.#programs.delete(oldestKey);
+    }
+    return program;
+  }
+}
+
+exports.GEOMETRY_SHADERS = GEOMETRY_SHADERS;
+exports.IMAGE_SHADERS = IMAGE_SHADERS;
+exports.ProgramCache = ProgramCache;
+exports.checkNumbers = checkNumbers;

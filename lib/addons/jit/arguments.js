@@ -1,0 +1,71 @@
+'use strict';
+
+// Reads the arguments of a call: their types, their device, and their form for the launch.
+
+const { rangeError, typeError } = require('../../util/check');
+const { checkDevice } = require('../../device/device');
+const { findView } = require('../../memory/operand');
+const { CUDAStream } = require('../../stream/stream');
+
+/** @import { ArgumentType } from './ir' */
+/** @import { Definition } from './typing/definition' */
+
+/**
+ * @param {Definition} definition
+ * @param {unknown[]} args
+ * @returns {ArgumentType[]}
+ */
+function signatureOf({ name, parameters }, args, withLengths = false) {
+  if (args.length !== parameters.length) {
+    throw new TypeError(
+      `${name}(${parameters.join(', ')}) takes ${parameters.length} arguments, but got ${args.length}`,
+    );
+  }
+  return args.map((arg, i) => {
+    const type = findView(arg)?.type ?? typeof arg;
+    if (typeof type !== 'string')
+      return { dtype: type, length: withLengths ? findView(arg)?.length : undefined };
+    if (type === 'number' || type === 'bigint' || type === 'boolean') return type;
+    throw typeError(
+      `Argument ${i + 1} of ${name}`,
+      'a CUDAArray, a number, a bigint or a boolean',
+      arg,
+    );
+  });
+}
+
+/** @param {ArgumentType[]} signature */
+const keyOf = (signature) =>
+  signature
+    .map((type) => (typeof type === 'string' ? type : `${type.dtype.name}[${type.length ?? ''}]`))
+    .join();
+
+/**
+ * The stream's, or else that of the first array in a device's own memory.
+ * @param {unknown} stream
+ * @param {unknown[]} args
+ */
+function deviceFor(stream, args) {
+  if (stream instanceof CUDAStream) return stream.device;
+  let device;
+  for (let i = 0; i < args.length; i++) {
+    const storage = findView(args[i])?.storage;
+    if (storage && storage.kind !== 'pinned' && storage.kind !== 'registered')
+      return storage.device;
+    device ??= storage?.device;
+  }
+  return device ?? checkDevice(undefined);
+}
+
+/** @param {unknown} value */
+function forLaunch(value) {
+  if (typeof value !== 'bigint') return value;
+  if (value !== BigInt.asIntN(128, value))
+    throw rangeError('A bigint argument', 'within 128 bits', value);
+  return BigInt64Array.of(value, value >> 64n);
+}
+
+exports.deviceFor = deviceFor;
+exports.forLaunch = forLaunch;
+exports.keyOf = keyOf;
+exports.signatureOf = signatureOf;

@@ -1,0 +1,136 @@
+// The typed program that typing makes of a function, and from which CUDA C is written.
+// Expressions have no effects, so C's order of evaluation cannot matter.
+
+import type { Node } from 'acorn';
+import type { DType } from '../../util/dtype';
+import type { Source } from './source';
+
+/** The four in the middle are JavaScript numbers. A `number` is float64 until it meets a float32. */
+export type Type = 'boolean' | 'integer' | 'number' | 'float32' | 'float64' | 'bigint';
+export type Primitive = number | bigint | boolean;
+
+export interface Variable {
+  name: string;
+  /** Undefined until something is assigned to it. */
+  type: Type | undefined;
+  isAssigned: boolean;
+  /** Its value, if it is never assigned. */
+  definition?: Expression;
+}
+
+export interface ArrayInfo {
+  name: string;
+  dtype: DType;
+  space: 'global' | 'shared' | 'local' | 'table';
+  /** Undefined if it is known only at the launch. */
+  length: number | undefined;
+  values?: Primitive[];
+  isWritten: boolean;
+}
+
+/** A place in the user's code. */
+export interface Place {
+  source: Source;
+  node: Node;
+}
+
+/** A check that can fail at run time. */
+export interface Site extends Place {
+  describe(value: number, length: number): string;
+}
+
+export interface Label {
+  name: string;
+  isUsed: boolean;
+}
+
+export interface Access {
+  array: ArrayInfo;
+  index: Expression;
+  place: Place;
+}
+
+export interface Operation {
+  kind: 'operation';
+  type: Type;
+  op: string;
+  args: Expression[];
+  /** For a cast, the element type. */
+  dtype?: DType;
+  /** For a division or remainder of integers, those integers. */
+  integers?: Expression[];
+}
+
+export type Expression =
+  | { kind: 'constant'; type: Type; value: Primitive }
+  | { kind: 'variable'; type: Type; variable: Variable }
+  | { kind: 'length'; type: Type; array: ArrayInfo }
+  | { kind: 'load'; type: Type; access: Access }
+  | Operation;
+
+/** It ends at `end`, and each round at `next`. */
+export interface Loop {
+  kind: 'loop';
+  /** What has to run before each `test`. */
+  before: Statement[];
+  test: Expression;
+  body: Statement[];
+  update: Statement[];
+  next: Label;
+  end: Label;
+}
+
+export interface Switch {
+  kind: 'switch';
+  value: Expression;
+  /** The default has no `match`. */
+  cases: { match: number | undefined; body: Statement[] }[];
+  end: Label;
+}
+
+/** An atomic, or something that threads do together. */
+export interface Perform {
+  kind: 'perform';
+  op: string;
+  args: Expression[];
+  access?: Access;
+  result?: Variable;
+  place: Place;
+}
+
+export interface Check {
+  kind: 'check';
+  test: Expression;
+  /** The value and the length to report. */
+  args: Expression[];
+  site: Site;
+  access?: Access;
+}
+
+export type Statement =
+  | { kind: 'declare'; variable: Variable; value?: Expression }
+  | { kind: 'assign'; variable: Variable; value: Expression }
+  | { kind: 'store'; access: Access; value: Expression }
+  | { kind: 'clear'; array: ArrayInfo }
+  | { kind: 'if'; test: Expression; then: Statement[]; otherwise: Statement[] }
+  | { kind: 'block'; body: Statement[]; end: Label }
+  | { kind: 'jump'; label: Label }
+  | Loop
+  | Switch
+  | Perform
+  | Check;
+
+/** What is known of an argument when compiling. */
+export type ArgumentType = { dtype: DType; length?: number } | Type;
+
+export interface Program {
+  name: string;
+  parameters: (ArrayInfo | Variable)[];
+  /** Those that are not parameters. */
+  arrays: ArrayInfo[];
+  body: Statement[];
+  /** Where a `return` in the kernel goes. */
+  end: Label;
+  /** Whether it knows of blocks or warps, so that it needs them whole. */
+  seesBlocks: boolean;
+}

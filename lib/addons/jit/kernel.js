@@ -1,0 +1,154 @@
+'use strict';
+
+const { checkOptions } = require('../../util/check');
+const { findView } = require('../../memory/operand');
+const { checkSignal } = require('../../native/wait');
+const { deviceFor, keyOf, signatureOf } = require('./arguments');
+const { Callable } = require('./callable');
+const { emitKernel } = require('./emitting/kernel');
+const { callerOf } = require('./source');
+const { namespace } = require('./typing/builtin');
+const { Definition } = require('./typing/definition');
+const { GPU } = require('./typing/gpu');
+const { Variant } = require('./variant');
+
+/** @import { Shape } from './emitting/kernel' */
+/** @import { Program } from './ir' */
+/** @typedef {{ program: Program, kinds: unknown[], byCount: Variant[], byBlock: Map<string, Variant> }} Typed */
+
+const LAUNCH_OPTIONS = ['threads', 'grid', 'block', 'stream'];
+const FIRST_PARAMETER = namespace('gpu', GPU);
+const MAX_BLOCK = 1024;
+const [WHOLE_BLOCKS, FLAT, SOLID] = [0, 1, 3].map((counted) => ({ counted }));
+
+/** @param {unknown} arg */
+const kindOf = (arg) => findView(arg)?.type ?? typeof arg;
+
+/** @type {(args: unknown[], kinds: unknown[]) => boolean} */
+function hasKinds(args, kinds) {
+  for (let i = 0; i < kinds.length; i++) if (kinds[i] !== kindOf(args[i])) return false;
+  return kinds.length === args.length;
+}
+
+/** @param {unknown[]} args */
+function longestOf(args) {
+  let longest = -1;
+  for (let i = 0; i < args.length; i++)
+    longest = Math.max(longest, findView(args[i])?.length ?? -1);
+  if (longest >= 0) return longest;
+  throw new TypeError(
+    'With no array among the arguments, say how many threads: launch({ threads })',
+  );
+}
+
+/**
+ * What of a launch's shape is compiled in.
+ * @param {Program} program
+ * @param {Readonly<Record<string, unknown>>} config
+ * @returns {Shape}
+ */
+function shapeFor({ arrays, seesBlocks }, { threads, block }) {
+  if (!seesBlocks)
+    return Array.isArray(threads) || (threads !== undefined && Array.isArray(block)) ? SOLID : FLAT;
+  if (block === undefined || !arrays.some(({ space }) => space === 'shared')) return WHOLE_BLOCKS;
+  // Knowing the block, the compiler proves most indices into shared memory, and drops their checks.
+  const sizes = [...(Array.isArray(block) ? block : [block]), 1, 1, 1].slice(0, 3);
+  const isSound = sizes.every((size) => Number.isInteger(size) && size > 0 && size <= MAX_BLOCK);
+  return isSound ? { block: sizes, counted: 0 } : WHOLE_BLOCKS;
+}
+
+/**
+ * Fills in the count of threads. It is a copy, so that the shape launched is the one compiled for.
+ * @param {Readonly<Record<string, unknown>>} config
+ * @param {unknown[]} args
+ */
+function completeConfig({ threads, grid, block, stream }, args) {
+  return {
+    threads: threads === undefined && grid === undefined ? longestOf(args) : threads,
+    grid,
+    block: Array.isArray(block) ? [...block] : block,
+    stream,
+  };
+}
+
+class Kernel extends Callable {
+  #definition;
+  /** @type {Map<string, Typed>} */
+  #bySignature = new Map();
+  /** @type {Typed | undefined} */
+  #latest;
+
+  /** @param {Definition} definition */
+  constructor(definition) {
+    super(definition.name);
+    this.#definition = definition;
+  }
+
+  /** @param {unknown[]} args */
+  #typedFor(args) {
+    const latest = this.#latest;
+    if (latest && hasKinds(args, latest.kinds)) return latest;
+    const signature = signatureOf(this.#definition, args);
+    const key = keyOf(signature);
+    const typed = this.#bySignature.get(key) ?? {
+      program: this.#definition.type(FIRST_PARAMETER, signature),
+      kinds: args.map(kindOf),
+      byCount: [],
+      byBlock: new Map(),
+    };
+    this.#bySignature.set(key, typed);
+    return (this.#latest = typed);
+  }
+
+  /**
+   * @param {Typed} typed
+   * @param {Shape} shape
+   */
+  #variantOf({ program, byCount, byBlock }, shape) {
+    const owned = Callable.variantsOf(this);
+    let variant = shape.block ? byBlock.get(shape.block.join()) : byCount[shape.counted];
+    if (variant) return variant;
+    owned.push((variant = new Variant(emitKernel(program, shape))));
+    if (shape.block) byBlock.set(shape.block.join(), variant);
+    else byCount[shape.counted] = variant;
+    return variant;
+  }
+
+  /**
+   * @param {unknown} given
+   * @param {unknown[]} args
+   */
+  launch(given, ...args) {
+    const typed = this.#typedFor(args);
+    const config = completeConfig(checkOptions(given, LAUNCH_OPTIONS, 'config'), args);
+    const variant = this.#variantOf(typed, shapeFor(typed.program, config));
+    variant.launch(deviceFor(config.stream, args), config, args);
+  }
+
+  /**
+   * @param {unknown} given
+   * @param {unknown[]} args
+   */
+  async prepare(given, ...args) {
+    const typed = this.#typedFor(args);
+    const options = checkOptions(given, [...LAUNCH_OPTIONS, 'signal'], 'config');
+    const variant = this.#variantOf(typed, shapeFor(typed.program, completeConfig(options, args)));
+    await variant.prepare(deviceFor(options.stream, args), checkSignal(options.signal));
+  }
+
+  /** @param {unknown[]} args */
+  toCuda(...args) {
+    const typed = this.#typedFor(args);
+    return this.#variantOf(typed, shapeFor(typed.program, {})).emitted.source;
+  }
+}
+
+/**
+ * @param {unknown} fn
+ * @param {unknown} [options]
+ */
+function kernel(fn, options) {
+  return new Kernel(new Definition(fn, options, callerOf(kernel)));
+}
+
+exports.kernel = kernel;

@@ -1,0 +1,211 @@
+'use strict';
+
+// A user's function with its helpers and constants, and the typed program for some arguments.
+
+const {
+  checkBoolean,
+  checkEntries,
+  checkOptions,
+  isPlainObject,
+  rangeError,
+  typeError,
+} = require('../../../util/check');
+const { isHostArray } = require('../../../util/dtype');
+const { Source } = require('../source');
+const { allStatements } = require('../walk');
+const { Builder, newLabel } = require('./builder');
+const { namespace } = require('./builtin');
+const { enter, lowerBody } = require('./calls');
+const { Scope } = require('./scope');
+const { GLOBALS } = require('./standard-library');
+const { Refusal, constant, read } = require('./types');
+
+/** @import { ArgumentType, ArrayInfo, Program, Variable } from '../ir' */
+/** @import { Caller } from '../source' */
+/** @import { Frame } from './builder' */
+/** @import { Closure, Namespace, Value } from './value' */
+
+const MAX_CONSTANT_DEPTH = 16;
+
+/**
+ * @param {unknown} value
+ * @returns {value is number | bigint | boolean}
+ */
+const isPrimitive = (value) => ['number', 'bigint', 'boolean'].includes(typeof value);
+
+/** @type {(name: string, value: unknown, depth?: number) => Value} */
+function readConstant(name, value, depth = 0) {
+  if (typeof value === 'bigint' && value !== BigInt.asIntN(128, value))
+    throw rangeError(name, 'within 128 bits', value);
+  if (isPrimitive(value)) return constant(value);
+  if (typeof value === 'string') return { kind: 'text', text: value };
+  const values = Array.isArray(value) || isHostArray(value) ? Array.from(value) : undefined;
+  if (values?.every(isPrimitive)) return { kind: 'list', values };
+  if (!isPlainObject(value) || depth > MAX_CONSTANT_DEPTH) {
+    const expected =
+      'a number, bigint, boolean or string, a host array of numbers, or an object of these';
+    throw typeError(name, expected, value);
+  }
+  const members = Object.entries(value).map(([key, item]) => [
+    key,
+    readConstant(`${name}.${key}`, item, depth + 1),
+  ]);
+  return namespace(name, Object.fromEntries(members));
+}
+
+/** @type {(scope: Scope, values: Record<string, any>) => Scope} */
+function withValues(scope, values) {
+  for (const [name, value] of Object.entries(values)) scope.bindings.set(name, { value });
+  return scope;
+}
+
+/**
+ * A helper also goes by its own name, which is what a minifier leaves in the code that calls it.
+ * @param {[string, unknown][]} given
+ * @param {Record<string, Closure>} closures
+ */
+function ownNames(given, closures) {
+  const named = given.map(([key, fn]) => {
+    const name = closures[key].node.id?.name ?? (typeof fn === 'function' ? fn.name : key);
+    return /** @type {const} */ ([name, closures[key]]);
+  });
+  return Object.fromEntries(
+    named.filter(([name]) => named.filter(([other]) => other === name).length === 1),
+  );
+}
+
+/**
+ * A kernel has no caller to take a value, but a minifier or an arrow returns its last effect.
+ * @type {Frame['leave']}
+ */
+function discardResult(argument, context) {
+  const { builder } = context;
+  const { statements, value } = builder.collect(
+    () => argument && context.value(argument, 'effects'),
+  );
+  const acts = [...allStatements(statements)].some(({ kind }) =>
+    ['store', 'perform', 'assign'].includes(kind),
+  );
+  if (value && !acts && (value.kind !== 'nothing' || argument.type === 'ConditionalExpression')) {
+    builder.at(argument, () => {
+      throw new Refusal('This value would be lost. Store it in an array');
+    });
+  }
+  builder.emit(...statements);
+}
+
+class Definition {
+  #scope;
+  #members;
+
+  /**
+   * @param {unknown} fn
+   * @param {unknown} options
+   * @param {Caller} caller
+   */
+  constructor(fn, options, caller) {
+    const given = checkOptions(options, ['functions', 'constants', 'boundsCheck']);
+    this.source = new Source('fn', fn, caller);
+    this.boundsCheck = checkBoolean('boundsCheck', given.boundsCheck ?? true);
+    this.name = this.source.node.id?.name ?? ((typeof fn === 'function' && fn.name) || 'kernel');
+    /** The names of the parameters after the first. */
+    this.parameters = this.source.node.params.slice(1).map((node, i) => {
+      if (node.type === 'RestElement' || node.type === 'AssignmentPattern') {
+        throw this.source.error(
+          node,
+          SyntaxError,
+          'This parameter cannot be optional or gather the rest',
+        );
+      }
+      return node.type === 'Identifier' ? node.name : `argument${i + 1}`;
+    });
+
+    const aliases = withValues(new Scope(), GLOBALS).within();
+    const scope = (this.#scope = aliases.within());
+    const helpers = checkEntries('functions', given.functions ?? {});
+    /** @type {Record<string, Closure>} */
+    const functions = Object.fromEntries(
+      helpers.map(([name, helper]) => {
+        const source = new Source(`functions.${name}`, helper, caller);
+        return [name, { kind: 'closure', node: source.node, source, scope }];
+      }),
+    );
+    checkEntries('constants', given.constants ?? {});
+    const constants = /** @type {Namespace} */ (readConstant('constants', given.constants ?? {}));
+    const both = helpers.find(([name]) => Object.hasOwn(constants.members, name));
+    if (both) throw new TypeError(`'${both[0]}' is in both functions and constants`);
+    withValues(aliases, ownNames(helpers, functions));
+    withValues(scope, { ...constants.members, ...functions });
+    this.#members = { constants, functions: namespace('functions', functions) };
+    const texts = Object.entries(functions).map(([name, { source }]) => [name, source.text]);
+    /** All that decides what it computes, as plain data. */
+    this.identity = [
+      this.source.text,
+      texts,
+      structuredClone(given.constants ?? {}),
+      this.boundsCheck,
+    ];
+  }
+
+  /**
+   * @param {Namespace} first what the first parameter has, beside constants and functions
+   * @param {ArgumentType[]} signature
+   * @returns {Program}
+   */
+  type(first, signature) {
+    /** @type {Map<string, Variable>} */
+    const variables = new Map();
+    for (let mayDoubt = true; ; mayDoubt = false) {
+      const builder = new Builder(this.source, variables, this.boundsCheck);
+      const program = this.#pass(
+        builder,
+        namespace(first.name, { ...first.members, ...this.#members }),
+        signature,
+      );
+      if (builder.hasChanged || (builder.doubt && mayDoubt)) continue;
+      if (builder.doubt) throw builder.doubt;
+      return program;
+    }
+  }
+
+  /**
+   * @param {Builder} builder
+   * @param {Namespace} first
+   * @param {ArgumentType[]} signature
+   * @returns {Program}
+   */
+  #pass(builder, first, signature) {
+    const { source, name } = this;
+    /** @type {(ArrayInfo | Variable)[]} */
+    const parameters = signature.map((type, i) =>
+      typeof type === 'string'
+        ? { name: this.parameters[i], type, isAssigned: false }
+        : {
+            name: this.parameters[i],
+            dtype: type.dtype,
+            length: type.length,
+            space: 'global',
+            isWritten: false,
+          },
+    );
+    /** @type {Value[]} */
+    const args = parameters.map((each) =>
+      'dtype' in each ? { kind: 'array', array: each } : read(each),
+    );
+    const end = newLabel('end');
+    /** @type {Frame['leave']} */
+    const leave = (argument, context) => {
+      discardResult(argument, context);
+      builder.jump(end);
+    };
+    /** @type {Closure} */
+    const closure = { kind: 'closure', node: source.node, source, scope: this.#scope };
+    enter(builder, closure, [first, ...args], leave, (context) =>
+      discardResult(lowerBody(context, source.node), context),
+    );
+    const { arrays, statements: body, seesBlocks } = builder;
+    return { name, parameters, arrays, body, end, seesBlocks };
+  }
+}
+
+exports.Definition = Definition;

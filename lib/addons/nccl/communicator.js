@@ -1,0 +1,161 @@
+'use strict';
+
+const { addon } = require('../../native/addon');
+const { refuseInCapture } = require('../../device/capturing');
+const { checkFunction, checkInteger, checkOptions, checkSynchronous } = require('../../util/check');
+const { checkDevice } = require('../../device/device');
+const { throwLateError } = require('../../util/error');
+const { ADOPT, Resource } = require('../../native/lifetime');
+const { findOptionalLibrary } = require('../../native/optional-libraries');
+const { checkStream } = require('../../stream/stream');
+const { checkSignal } = require('../../native/wait');
+const { timeoutError } = require('./error');
+const { METHODS } = require('./operations');
+const { fetchId, offerId, readEnvironment } = require('./rendezvous');
+const { Goal, Session } = require('./session');
+const { createUniqueId, parseUniqueId } = require('./unique-id');
+
+/** @import { Operation, Options } from './operations' */
+
+const DEFAULT_TIMEOUT = 300_000;
+const INT32_MAX = 2 ** 31 - 1;
+const JOIN_OPTIONS = ['device', 'timeout', 'signal'];
+const WAIT_OPTIONS = ['stream', 'timeout', 'signal'];
+
+/** @type {(timeout: unknown, otherwise?: number) => number} */
+const checkTimeout = (timeout, otherwise = DEFAULT_TIMEOUT) =>
+  checkInteger('timeout', timeout ?? otherwise, 1, INT32_MAX);
+
+class Communicator extends Resource {
+  #session;
+
+  /**
+   * @param {unknown} token
+   * @param {Session} session
+   */
+  constructor(token, session) {
+    if (token !== ADOPT)
+      throw new TypeError('A Communicator comes from Communicator.join() or fromEnvironment()');
+    super(session.lifetime);
+    this.#session = session;
+  }
+
+  /** @param {unknown} options */
+  static async join(options) {
+    const given = checkOptions(options, ['id', 'rank', 'worldSize', ...JOIN_OPTIONS]);
+    const worldSize = checkInteger('worldSize', given.worldSize, 1, INT32_MAX);
+    const rank = checkInteger('rank', given.rank, 0, worldSize - 1);
+    const [id, device] = [parseUniqueId(given.id), checkDevice(given.device)];
+    const [timeout, signal] = [checkTimeout(given.timeout), checkSignal(given.signal)];
+
+    const path = findOptionalLibrary('NCCL');
+    const session = new Session({ rank, worldSize, device }, timeout);
+    session.lifetime.id = addon().ncclCreate(session, path, device, id, rank, worldSize);
+    await session.request(Goal.JOIN, { name: 'join', timeout, signal });
+    return new Communicator(ADOPT, session);
+  }
+
+  /** @param {unknown} [options] */
+  static async fromEnvironment(options) {
+    const given = checkOptions(options, JOIN_OPTIONS);
+    const [timeout, signal] = [checkTimeout(given.timeout), checkSignal(given.signal)];
+    const job = readEnvironment();
+    const { rank, worldSize, host, port } = job;
+    const device = checkDevice(given.device ?? job.device);
+    /** @param {unknown} id */
+    const join = (id) => Communicator.join({ id, rank, worldSize, device, timeout, signal });
+    if (rank === 0) {
+      const id = createUniqueId();
+      const stop = await offerId(job, id);
+      return join(id).finally(stop);
+    }
+    const late = AbortSignal.timeout(timeout);
+    const id = await fetchId(job, signal ? AbortSignal.any([signal, late]) : late).catch(
+      (error) => {
+        signal?.throwIfAborted();
+        throw late.aborted
+          ? timeoutError(`Rank 0 did not answer on ${host}:${port} in ${timeout} ms`)
+          : error;
+      },
+    );
+    return join(id);
+  }
+
+  get rank() {
+    return this.#session.place.rank;
+  }
+
+  get worldSize() {
+    return this.#session.place.worldSize;
+  }
+
+  get device() {
+    return this.#session.place.device;
+  }
+
+  /**
+   * @param {string} name
+   * @param {Operation[]} operations
+   * @param {Options} options
+   */
+  async #run(name, operations, options) {
+    const session = this.#session;
+    refuseInCapture(`${name}()`);
+    const settings = {
+      name,
+      timeout: checkTimeout(options.timeout, session.timeout),
+      signal: checkSignal(options.signal),
+      streamId: checkStream(options.stream, this.device),
+    };
+    session.checkOpen();
+    await session.request(Goal.OPERATE, settings, operations);
+    throwLateError();
+  }
+
+  /**
+   * @param {unknown} fn
+   * @param {unknown} [options]
+   */
+  async group(fn, options) {
+    checkFunction(fn);
+    const given = checkOptions(options, WAIT_OPTIONS);
+    /** @type {Operation[]} */
+    const operations = [];
+    let isOpen = true;
+    const methods = Object.entries(METHODS).map(([name, [count, known, plan]]) => [
+      name,
+      (/** @type {unknown[]} */ ...args) => {
+        if (!isOpen) throw new TypeError('A group takes calls only until its function returns');
+        operations.push(plan(this.#session.place, args, checkOptions(args[count], known)));
+      },
+    ]);
+    try {
+      checkSynchronous('group', /** @type {Function} */ (fn)(Object.fromEntries(methods)));
+    } finally {
+      isOpen = false;
+    }
+    await this.#run('group', operations, given);
+  }
+
+  async close() {
+    await (this.#session.closing ??= this.#session.close());
+  }
+
+  static {
+    for (const [name, [count, known, plan]] of Object.entries(METHODS)) {
+      const { [name]: value } = {
+        /**
+         * @this {Communicator}
+         * @param {unknown[]} args
+         */
+        async [name](...args) {
+          const options = checkOptions(args[count], [...known, ...WAIT_OPTIONS]);
+          await this.#run(name, [plan(this.#session.place, args, options)], options);
+        },
+      };
+      Object.defineProperty(this.prototype, name, { value, writable: true, configurable: true });
+    }
+  }
+}
+
+exports.Communicator = Communicator;

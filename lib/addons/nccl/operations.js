@@ -1,0 +1,162 @@
+'use strict';
+
+// Checks the arguments of each collective, and lays it out for src/nccl/communicator.c.
+
+const { checkChoice, checkInteger, rangeError } = require('../../util/check');
+const { checkReachable, overlap, viewOf } = require('../../memory/operand');
+const { types } = require('../../../src/api/nccl.json');
+
+/** @import { View } from '../../memory/view' */
+/** @typedef {Readonly<Record<string, unknown>>} Options */
+/** @typedef {{ rank: number, worldSize: number, device: number }} Place */
+/**
+ * @typedef {object} Operation
+ * @property {number} kind
+ * @property {View} source
+ * @property {View} target the source again, if nothing is written here
+ * @property {boolean} writes
+ * @property {number} [reduction] none for what only moves bytes
+ * @property {number} [peer]
+ */
+
+const { ncclSum, ncclProd, ncclMax, ncclMin, ncclAvg } = types.ncclRedOp_t.values;
+const REDUCTIONS = { sum: ncclSum, product: ncclProd, max: ncclMax, min: ncclMin, mean: ncclAvg };
+const { values: NCCL_TYPES } = types.ncclDataType_t;
+/** @type {Record<string, number | undefined>} */
+const REDUCED_TYPES = {
+  int8: NCCL_TYPES.ncclInt8,
+  uint8: NCCL_TYPES.ncclUint8,
+  int32: NCCL_TYPES.ncclInt32,
+  uint32: NCCL_TYPES.ncclUint32,
+  int64: NCCL_TYPES.ncclInt64,
+  uint64: NCCL_TYPES.ncclUint64,
+  float16: NCCL_TYPES.ncclFloat16,
+  bfloat16: NCCL_TYPES.ncclBfloat16,
+  float32: NCCL_TYPES.ncclFloat32,
+  float64: NCCL_TYPES.ncclFloat64,
+};
+/** As operation_kind_t. */
+const [ALL_REDUCE, BROADCAST, REDUCE, ALL_GATHER, REDUCE_SCATTER, SEND, RECV] = Array(7).keys();
+
+/** @type {(name: string, value: unknown, place: Place) => View} */
+function checkArray(name, value, { device }) {
+  const view = viewOf(value, name);
+  view.liveId();
+  checkReachable(view, device);
+  if (view.storage.kind === 'mapped')
+    throw new TypeError(`${name} is a mapped GL view, which may be unmapped at any time. Copy it`);
+  return view;
+}
+
+/**
+ * NCCL allows one overlap: the shorter array lying just where this rank's share of the longer does.
+ * @param {Place} place
+ * @param {unknown} array
+ * @param {unknown} out
+ * @param {number} [gathered] how many times as long as `array` the result is
+ * @param {number} [scattered] the reverse
+ */
+function checkPair(place, array, out = array, gathered = 1, scattered = 1) {
+  const [source, target] = [checkArray('array', array, place), checkArray('out', out, place)];
+  if (target.type !== source.type)
+    throw new TypeError(`out must hold ${source.type.name}, but holds ${target.type.name}`);
+  if (source.length % scattered !== 0)
+    throw rangeError('array.length', `a multiple of ${scattered}`, source.length);
+  const length = (source.length * gathered) / scattered;
+  if (target.length !== length) throw rangeError('out.length', `${length}`, target.length);
+
+  const gap = Object(out).address - Object(array).address;
+  const share = gathered > 1 ? -source.byteLength : scattered > 1 ? target.byteLength : 0;
+  if (overlap(array, out) && gap !== share * place.rank)
+    throw new RangeError("array and out may overlap only exactly, in this rank's share");
+  return { source, target, writes: true };
+}
+
+/** @type {(operation: Operation, op: unknown) => Operation} */
+function reducing(operation, op = 'sum') {
+  checkChoice("array's dtype", operation.source.type.name, REDUCED_TYPES);
+  return { ...operation, reduction: checkChoice('op', op, REDUCTIONS) };
+}
+
+/** @type {(name: string, value: unknown, place: Place) => number} */
+const checkRank = (name, value, { worldSize }) => checkInteger(name, value, 0, worldSize - 1);
+
+/** @type {(kind: number) => (place: Place, args: unknown[]) => Operation} */
+const pointToPoint =
+  (kind) =>
+  (place, [array, peer]) => ({
+    ...checkPair(place, array),
+    kind,
+    peer: checkRank('peer', peer, place),
+    writes: kind === RECV,
+  });
+
+/**
+ * Each method's count of arguments before its options, its own options, and its checks.
+ * @type {Record<string, [number, string[], (place: Place, args: unknown[], options: Options) => Operation]>}
+ */
+const METHODS = {
+  allReduce: [
+    1,
+    ['op', 'out'],
+    (place, [array], { op, out }) =>
+      reducing({ kind: ALL_REDUCE, ...checkPair(place, array, out) }, op),
+  ],
+  broadcast: [
+    1,
+    ['root'],
+    (place, [array], { root = 0 }) => {
+      const peer = checkRank('root', root, place);
+      return { kind: BROADCAST, ...checkPair(place, array), peer, writes: peer !== place.rank };
+    },
+  ],
+  reduce: [
+    1,
+    ['op', 'out', 'root'],
+    (place, [array], { op, out, root = 0 }) => {
+      const [peer, pair] = [checkRank('root', root, place), checkPair(place, array, out)];
+      return reducing({ kind: REDUCE, ...pair, peer, writes: peer === place.rank }, op);
+    },
+  ],
+  allGather: [
+    2,
+    [],
+    (place, [array, out]) => ({
+      kind: ALL_GATHER,
+      ...checkPair(place, array, out ?? null, place.worldSize),
+    }),
+  ],
+  reduceScatter: [
+    2,
+    ['op'],
+    (place, [array, out], { op }) =>
+      reducing(
+        { kind: REDUCE_SCATTER, ...checkPair(place, array, out ?? null, 1, place.worldSize) },
+        op,
+      ),
+  ],
+  send: [2, [], pointToPoint(SEND)],
+  recv: [2, [], pointToPoint(RECV)],
+};
+
+/**
+ * Checks that the arrays may be used now, and gives a row_t.
+ * @param {Operation} operation
+ */
+function rowOf({ kind, source, target, writes, reduction, peer = 0 }) {
+  const counted = kind === REDUCE_SCATTER ? target : source;
+  const [type, count] =
+    reduction === undefined
+      ? [NCCL_TYPES.ncclUint8, counted.byteLength]
+      : [Number(REDUCED_TYPES[source.type.name]), counted.length];
+  const places = [
+    source.access(false),
+    source.byteOffset,
+    target.access(writes),
+    target.byteOffset,
+  ];
+  return [kind, type, reduction ?? 0, peer, count, ...places];
+}
+
+exports.METHODS = METHODS;
+exports.rowOf = rowOf;

@@ -1,0 +1,43 @@
+'use strict';
+
+const { addon } = require('../../native/addon');
+const { CUDADevice, listOfDevices } = require('../../device/device');
+const { passForBase } = require('./stand-in');
+
+class Device extends CUDADevice {
+  static get numDevices() {
+    return addon().deviceCount();
+  }
+
+  static get activeDeviceId() {
+    return addon().deviceCurrent();
+  }
+
+  get pciBusId() {
+    return super.getProperties().pciBusID;
+  }
+
+  /** @override */
+  getProperties() {
+    const bytes = Buffer.from(this.uuid.replace(/GPU|-/g, ''), 'hex');
+    return { ...super.getProperties(), uuid: Uint8Array.from(bytes).buffer };
+  }
+
+  /**
+   * @override
+   * @param {() => unknown} fn
+   * @returns {any}
+   */
+  callInContext(fn) {
+    // The old package ignores what `fn` returns, even a promise.
+    super.callInContext(typeof fn === 'function' ? () => void fn() : fn);
+    return this;
+  }
+}
+passForBase(Device);
+
+/** @type {Device[]} */
+const instances = [];
+
+exports.Device = Device;
+exports.devices = listOfDevices((ordinal) => (instances[ordinal] ??= new Device(ordinal)));

@@ -1,0 +1,85 @@
+'use strict';
+
+// The forms of CUDAArray's constructor.
+
+const { isAnyArrayBuffer } = require('node:util').types;
+const { isObject, splitOptions, typeError } = require('../util/check');
+const { isHostArray } = require('../util/dtype');
+const { allocateForArray } = require('../memory/memory');
+const { findAnyStorage, findView, lengthOf } = require('../memory/operand');
+const { toIndex } = require('../util/range');
+const { disposingOnError } = require('../memory/storage');
+const { View } = require('../memory/view');
+
+/** @import { DType } from '../util/dtype' */
+
+/**
+ * A view that owns new memory, with whatever contents that had before.
+ * @param {DType} type
+ * @param {number} length
+ * @param {unknown} options
+ */
+function allocateView(type, length, options) {
+  const storage = allocateForArray(length, type.bytes, options);
+  return new View(storage, type, 0, length, storage.lifetime);
+}
+
+/**
+ * @param {DType} type
+ * @param {number} length
+ * @param {unknown} options
+ * @param {(view: View) => void} initialize
+ */
+function initializedView(type, length, options, initialize) {
+  const view = allocateView(type, length, options);
+  disposingOnError(view, () => initialize(view));
+  return view;
+}
+
+/**
+ * What a constructor or `from` copies: an iterable's values, or else the array-like itself.
+ * @param {any} source
+ * @returns {View | ArrayLike<any>}
+ */
+function valuesOf(source) {
+  if (isHostArray(source) || Array.isArray(source)) return source;
+  return findView(source) ?? (source[Symbol.iterator] == null ? source : [...source]);
+}
+
+/**
+ * @param {DType} type
+ * @param {View | ArrayLike<any>} values
+ * @param {unknown} options
+ */
+function copiedView(type, values, options) {
+  return initializedView(type, lengthOf(values), options, (view) => view.write(values));
+}
+
+/**
+ * @param {DType} type
+ * @param {unknown} source
+ * @param {unknown[]} rest
+ */
+function viewFromArguments(type, source, ...rest) {
+  const [[byteOffset, length], options] = splitOptions(rest);
+  if (isAnyArrayBuffer(source)) {
+    const stored = new type.Stored(source, byteOffset, length);
+    return initializedView(type, stored.length, options, (view) => view.transfer(true, stored));
+  }
+  const storage = isHostArray(source) ? undefined : findAnyStorage(source);
+  if (storage) {
+    if (options) throw new TypeError('A view of a buffer allocates nothing, and takes no options');
+    return View.over(storage, type, byteOffset, length);
+  }
+  if (byteOffset !== undefined) throw typeError('options', 'a plain object', byteOffset);
+  if (isObject(source) || typeof source === 'function') {
+    return copiedView(type, valuesOf(source), options);
+  }
+  const zero = type.isBigInt ? 0n : 0;
+  return initializedView(type, toIndex('length', source), options, (view) => view.fill(zero));
+}
+
+exports.allocateView = allocateView;
+exports.copiedView = copiedView;
+exports.valuesOf = valuesOf;
+exports.viewFromArguments = viewFromArguments;

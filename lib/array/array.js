@@ -1,0 +1,337 @@
+'use strict';
+
+const { addon } = require('../native/addon');
+const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
+const { bufferOf } = require('../memory/buffer');
+const {
+  checkOptions,
+  isPlainObject,
+  rangeError,
+  splitOptions,
+  typeError,
+} = require('../util/check');
+const { TYPE } = require('../util/dtype');
+const { elementAt, iterate } = require('./elements');
+const { exportMemory, openMemory } = require('../memory/ipc');
+const { ADOPT, Lifetime } = require('../native/lifetime');
+const operand = require('../memory/operand');
+const { clampIndex, clampRange, toIndex, toInteger } = require('../util/range');
+const { disposingOnError } = require('../memory/storage');
+const { checkStream } = require('../stream/stream');
+const { View } = require('../memory/view');
+const { checkSignal } = require('../native/wait');
+
+/** @import { DType } from '../util/dtype' */
+
+const { checkCopyOperand, findView, lengthOf, viewOf } = operand;
+
+/** Loaded on first use, to keep require() quick. */
+const promised = () => require('../memory/transfer');
+
+const INSPECTED_VALUES = 16;
+
+/**
+ * Filled in by array-types.js.
+ * @type {Map<DType, typeof CUDAArray>}
+ */
+const CLASSES = new Map();
+
+/**
+ * @param {any} Class
+ * @returns {DType}
+ */
+function typeOfClass(Class) {
+  const type = Class?.[TYPE];
+  if (!type)
+    throw new TypeError('CUDAArray is abstract. Use one of its types, such as Float32Buffer');
+  return type;
+}
+
+/**
+ * @param {View} view
+ * @param {Function} [Class] the view's own class, or a subclass, whose constructor is not run
+ * @returns {CUDAArray}
+ */
+function wrap(view, Class) {
+  const Own = /** @type {typeof CUDAArray} */ (CLASSES.get(view.type));
+  return !Class || Class === Own
+    ? new Own(ADOPT, view)
+    : Reflect.construct(Own, [ADOPT, view], Class);
+}
+
+/** @param {unknown} options */
+function checkAsyncOptions(options) {
+  const { stream, signal } = checkOptions(options, ['stream', 'signal']);
+  return { streamId: checkStream(stream), signal: checkSignal(signal) };
+}
+
+/**
+ * Reads the arguments of `set`.
+ * @param {View} view
+ * @param {any} source
+ * @param {unknown} offset
+ * @returns {[target: View, source: View | ArrayLike<any>]}
+ */
+function planSet(view, source, offset) {
+  const start = toInteger(offset);
+  if (start < 0) throw rangeError('offset', '0 or more', offset);
+  view.liveId();
+  if (source == null || (!findView(source) && operand.findAnyStorage(source))) {
+    throw typeError('source', 'a CUDAArray, a typed array or an array-like', source);
+  }
+  const values = findView(source) ?? Object(source);
+  const length = lengthOf(values);
+  if (start + length > view.length) {
+    throw new RangeError(
+      `source must fit the array's ${view.length} elements, but got ${length} at offset ${start}`,
+    );
+  }
+  return [view.part(start, length), values];
+}
+
+/**
+ * Reads the arguments of `copyFrom` or `copyInto`, and finds how much fits.
+ * @param {View} view
+ * @param {string} name
+ * @param {unknown} value
+ * @param {unknown[]} positions where to start in the other array, and this one's range
+ */
+function planCopy(view, name, value, [otherStart, begin, end]) {
+  const other = checkCopyOperand(name, value, view.type);
+  const start = clampIndex(other.length, otherStart);
+  const [first, last] = clampRange(view.length, begin, end);
+  return { other, start, part: view.part(first, Math.min(last - first, other.length - start)) };
+}
+
+class CUDAArray extends operand.ViewHolder {
+  /**
+   * @param {unknown} [source]
+   * @param {any[]} rest
+   */
+  constructor(source, ...rest) {
+    // Spread, since passing `rest` on would make V8 allocate it for every subarray too.
+    super(source === ADOPT ? rest[0] : viewFromArguments(typeOfClass(new.target), source, ...rest));
+  }
+
+  /**
+   * @param {any} source
+   * @param {any[]} rest a mapping function and its `this`, then options
+   */
+  static from(source, ...rest) {
+    const type = typeOfClass(this);
+    if (source == null) throw typeError('source', 'an iterable or an array-like', source);
+    const [map, thisArg, options] = isPlainObject(rest[0]) ? [undefined, undefined, rest[0]] : rest;
+    if (map !== undefined && typeof map !== 'function') throw typeError('mapFn', 'a function', map);
+    const values = map ? Array.from(source, map, thisArg) : valuesOf(Object(source));
+    return wrap(copiedView(type, values, options), this);
+  }
+
+  /**
+   * @param {unknown} length
+   * @param {unknown} [options]
+   */
+  static allocUnsafe(length, options) {
+    if (typeof length !== 'number') throw typeError('length', 'a number', length);
+    return wrap(allocateView(typeOfClass(this), toIndex('length', length), options), this);
+  }
+
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromIpcHandle(handle, options) {
+    const expected = this === CUDAArray ? undefined : typeOfClass(this);
+    const { storage, type, byteOffset, byteLength } = openMemory(handle, expected, options);
+    const view = new View(storage, type, byteOffset, byteLength / type.bytes, storage.lifetime);
+    return wrap(view, expected && this);
+  }
+
+  get buffer() {
+    return bufferOf(viewOf(this).storage);
+  }
+
+  get byteOffset() {
+    return viewOf(this).byteOffset;
+  }
+
+  get byteLength() {
+    return viewOf(this).byteLength;
+  }
+
+  get length() {
+    return viewOf(this).length;
+  }
+
+  get dtype() {
+    return viewOf(this).type.name;
+  }
+
+  get device() {
+    return viewOf(this).storage.device;
+  }
+
+  get address() {
+    const view = viewOf(this);
+    return addon().memoryAddress(view.liveId()) + view.byteOffset;
+  }
+
+  /** @param {unknown} index */
+  at(index) {
+    const view = viewOf(this);
+    const relative = toInteger(index);
+    return elementAt(view, relative < 0 ? view.length + relative : relative);
+  }
+
+  [Symbol.iterator]() {
+    const view = viewOf(this);
+    view.liveId();
+    return iterate(view);
+  }
+
+  /**
+   * @param {unknown} source
+   * @param {unknown} [offset]
+   */
+  set(source, offset) {
+    const [target, values] = planSet(viewOf(this), source, offset);
+    target.write(values);
+  }
+
+  /**
+   * @param {unknown} value
+   * @param {unknown} [begin]
+   * @param {unknown} [end]
+   */
+  fill(value, begin, end) {
+    const view = viewOf(this);
+    const [first, last] = clampRange(view.length, begin, end);
+    view.part(first, last - first).fill(value);
+    return this;
+  }
+
+  /** @param {unknown[]} args begin and end, then options */
+  slice(...args) {
+    const view = viewOf(this);
+    const [[begin, end], options] = splitOptions(args);
+    const [first, last] = clampRange(view.length, begin, end);
+    const source = view.part(first, last - first);
+    source.access(false);
+    const { device = view.storage.device, isolated } = checkOptions(options, [
+      'device',
+      'isolated',
+    ]);
+    const copy = allocateView(view.type, source.length, { device, isolated });
+    disposingOnError(copy, () => copy.copyBytes(source));
+    return wrap(copy, this.constructor);
+  }
+
+  /**
+   * @param {unknown} [begin]
+   * @param {unknown} [end]
+   */
+  subarray(begin, end) {
+    const view = viewOf(this);
+    view.liveId();
+    const first = clampIndex(view.length, begin);
+    const length = Math.max(clampIndex(view.length, end, view.length) - first, 0);
+    return wrap(view.part(first, length, new Lifetime()), this.constructor);
+  }
+
+  /**
+   * @param {unknown} target
+   * @param {unknown} begin
+   * @param {unknown} [end]
+   */
+  copyWithin(target, begin, end) {
+    const view = viewOf(this);
+    const { start, part } = planCopy(view, 'this', this, [target, begin, end]);
+    view.part(start, part.length).copyBytes(part);
+    return this;
+  }
+
+  toArray() {
+    return viewOf(this).read();
+  }
+
+  /**
+   * @param {unknown} source
+   * @param {unknown[]} positions sourceStart, targetStart and targetEnd
+   */
+  copyFrom(source, ...positions) {
+    const { other, start, part } = planCopy(viewOf(this), 'source', source, positions);
+    part.write(other, start);
+    return this;
+  }
+
+  /**
+   * @param {unknown} target
+   * @param {unknown[]} positions targetStart, sourceStart and sourceEnd
+   */
+  copyInto(target, ...positions) {
+    const { other, start, part } = planCopy(viewOf(this), 'target', target, positions);
+    if (other instanceof View) other.part(start, part.length).write(part);
+    else part.readInto(other, start);
+    return this;
+  }
+
+  /** @param {unknown} [options] */
+  async toArrayAsync(options) {
+    const view = viewOf(this);
+    const settings = checkAsyncOptions(options);
+    const values = view.allocateValues();
+    await promised().readAsync(view, values, 0, { ...settings, isFresh: true });
+    return values;
+  }
+
+  /**
+   * @param {unknown} source
+   * @param {unknown[]} rest offset, then options
+   */
+  async setAsync(source, ...rest) {
+    const [[offset], options] = splitOptions(rest);
+    const [target, values] = planSet(viewOf(this), source, offset);
+    await promised().writeAsync(target, values, checkAsyncOptions(options));
+  }
+
+  /**
+   * @param {unknown} target
+   * @param {unknown[]} rest targetStart, sourceStart and sourceEnd, then options
+   */
+  async copyIntoAsync(target, ...rest) {
+    const [positions, options] = splitOptions(rest);
+    const { other, start, part } = planCopy(viewOf(this), 'target', target, positions);
+    const settings = checkAsyncOptions(options);
+    if (other instanceof View)
+      await promised().writeAsync(other.part(start, part.length), part, settings);
+    else await promised().readAsync(part, other, start, settings);
+    return this;
+  }
+
+  /** @param {unknown} [options] */
+  getIpcHandle(options) {
+    return exportMemory(viewOf(this), this.buffer, options);
+  }
+
+  /**
+   * @param {number} depth
+   * @param {object} options
+   * @param {(value: unknown, options: object) => string} inspect
+   */
+  [Symbol.for('nodejs.util.inspect.custom')](depth, options, inspect) {
+    const view = viewOf(this);
+    const title = `${this.constructor.name}(${view.length}) on device ${view.storage.device}`;
+    if (this.disposed) return `${title} <disposed>`;
+    try {
+      const shown = view.part(0, Math.min(view.length, INSPECTED_VALUES)).read();
+      const items = Array.from(shown, (value) => inspect(value, options));
+      if (view.length > shown.length) items.push(`... ${view.length - shown.length} more`);
+      return `${title} ${items.length ? `[ ${items.join(', ')} ]` : '[]'}`;
+    } catch (error) {
+      return `${title} <unreadable: ${/** @type {Error} */ (error).message}>`;
+    }
+  }
+}
+
+exports.CLASSES = CLASSES;
+exports.CUDAArray = CUDAArray;
+exports.wrap = wrap;

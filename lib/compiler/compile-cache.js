@@ -1,0 +1,121 @@
+'use strict';
+
+// Built modules on disk. Whatever goes wrong here costs only a recompile.
+
+const { createHash, randomUUID } = require('node:crypto');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { readIncludes } = require('./compile-includes');
+const { FORMAT_VERSION, decodeModule, encodeModule } = require('./module-format');
+const { version } = require('../../package.json');
+
+/** @import { Target } from '../device/compatibility' */
+/** @import { Request } from './compile-request' */
+/** @import { BuiltModule } from './module-format' */
+/** @import { Compiler } from './nvrtc-search' */
+
+const DEFAULT_MEGABYTES = 256;
+/** Entries, and the half-written ones of a process that died. Other files are left alone. */
+const OWN_FILE = /^[\da-f]{64}\.cudajs/;
+
+/**
+ * @template T
+ * @param {() => T} fn
+ */
+function orNothing(fn) {
+  try {
+    return fn();
+  } catch {
+    return undefined;
+  }
+}
+
+function limitBytes() {
+  const setting = process.env.CUDAJS_CACHE_MB;
+  const megabytes = setting ? Number(setting) : DEFAULT_MEGABYTES;
+  if (megabytes >= 0) return megabytes * 2 ** 20;
+  throw new RangeError(`CUDAJS_CACHE_MB must be a number of 0 or more, but got '${setting}'`);
+}
+
+/** The cache holds code that will run, so one that anyone else can write to is not used. */
+function privateFolder() {
+  const { CUDAJS_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  const folder =
+    CUDAJS_CACHE_DIR || path.join(XDG_CACHE_HOME || `${os.homedir()}/.cache`, 'cudajs');
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const { uid, mode } = fs.statSync(folder);
+  return uid === process.geteuid?.() && (mode & 0o022) === 0 ? folder : undefined;
+}
+
+const cacheFolder = () => (limitBytes() > 0 ? orNothing(privateFolder) : undefined);
+
+/**
+ * @param {Request} request
+ * @param {Target} target
+ * @param {Compiler} compiler
+ * @returns {string | undefined} the entry's path, or undefined if this cannot be cached
+ */
+function entryFor(request, target, compiler) {
+  const folder = cacheFolder();
+  const included = folder && readIncludes(request);
+  if (!included) return undefined;
+  const inputs = [version, FORMAT_VERSION, compiler.identity, target, request, [...included]];
+  return path.join(
+    folder,
+    `${createHash('sha256').update(JSON.stringify(inputs)).digest('hex')}.cudajs`,
+  );
+}
+
+/** @param {string} entry */
+function readEntry(entry) {
+  const built = orNothing(() => decodeModule(fs.readFileSync(entry)));
+  // Eviction goes by this time.
+  if (built) orNothing(() => fs.utimesSync(entry, new Date(), new Date()));
+  return built;
+}
+
+/** @param {string} folder */
+function evict(folder) {
+  const files = fs
+    .readdirSync(folder)
+    .filter((name) => OWN_FILE.test(name))
+    .flatMap((name) => {
+      const file = path.join(folder, name);
+      const status = orNothing(() => fs.statSync(file));
+      return status ? [{ file, size: status.size, usedAt: status.mtimeMs }] : [];
+    });
+  let room = limitBytes();
+  for (const { file, size } of files.sort((a, b) => b.usedAt - a.usedAt)) {
+    if ((room -= size) < 0) fs.rmSync(file, { force: true });
+  }
+}
+
+/**
+ * @param {string} file
+ * @param {string | Buffer} contents
+ */
+function writeAtomically(file, contents) {
+  const draft = `${file}.${randomUUID()}`;
+  orNothing(() => {
+    fs.writeFileSync(draft, contents, { mode: 0o600, flag: 'wx' });
+    fs.renameSync(draft, file);
+  });
+  orNothing(() => fs.rmSync(draft, { force: true }));
+}
+
+/**
+ * @param {string} entry
+ * @param {BuiltModule} built
+ */
+function writeEntry(entry, built) {
+  writeAtomically(entry, encodeModule(built));
+  orNothing(() => evict(path.dirname(entry)));
+}
+
+exports.cacheFolder = cacheFolder;
+exports.entryFor = entryFor;
+exports.orNothing = orNothing;
+exports.readEntry = readEntry;
+exports.writeAtomically = writeAtomically;
+exports.writeEntry = writeEntry;

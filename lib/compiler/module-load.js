@@ -1,0 +1,69 @@
+'use strict';
+
+// Puts code on a device.
+
+const { addon, versionName } = require('../native/addon');
+const { hostBytesOf, typeError } = require('../util/check');
+const { checkCovers } = require('../device/compatibility');
+const { checkDeviceOption } = require('../device/device');
+const { explaining } = require('../util/error');
+const { describePtx } = require('../kernel/kernel-info');
+const { ADOPT } = require('../native/lifetime');
+const { CUDAModule, makeState } = require('../kernel/module');
+const { decodeModule, isBuiltModule } = require('./module-format');
+const { checkImage } = require('../kernel/module-image');
+
+/** @import { BuiltModule } from './module-format' */
+
+/**
+ * @param {number} device
+ * @param {Buffer} bytes PTX, a cubin or a fatbin
+ * @param {BuiltModule} [built]
+ */
+function loadImage(device, bytes, built) {
+  const { image, ptx } = checkImage(bytes);
+  const kernels = built?.kernels ?? (ptx === undefined ? undefined : describePtx(ptx));
+  const state = makeState(device, built?.compatibility);
+  const made = built
+    ? `with CUDA ${versionName(built.nvrtc)}`
+    : `as PTX ${/\.version\s+(\S+)/.exec(ptx ?? '')?.[1]}`;
+  state.lifetime.id = explaining(
+    ['UNSUPPORTED_PTX_VERSION'],
+    `The code was built ${made}, which is newer than this driver's CUDA ` +
+      `${versionName(addon().driverVersion())}. Upgrade the driver, or build a cubin for this GPU`,
+    () => addon().moduleLoad(state, device, image),
+  );
+  return new CUDAModule(ADOPT, state, kernels, built?.log);
+}
+
+/**
+ * @param {BuiltModule} built
+ * @param {number} device
+ */
+function loadBuilt(built, device) {
+  const cubinRuns = checkCovers(built, device) && built.cubin.length > 0;
+  const driver = addon().driverVersion();
+  if (Math.floor(built.nvrtc / 1000) > Math.floor(driver / 1000)) {
+    throw new RangeError(
+      `The module was built with CUDA ${versionName(built.nvrtc)}, and this driver supports ` +
+        `CUDA ${versionName(driver)}. Upgrade the driver, or build with an older NVRTC`,
+    );
+  }
+  return loadImage(device, cubinRuns ? built.cubin : built.ptx, built);
+}
+
+/**
+ * @param {unknown} image
+ * @param {unknown} [options]
+ */
+function loadModule(image, options) {
+  const given = typeof image === 'string' ? image : hostBytesOf(image);
+  if (given === undefined) throw typeError('image', 'bytes, or a string of PTX', image);
+  // A copy, so that what is checked is what is loaded.
+  const bytes = Buffer.from(given);
+  const device = checkDeviceOption(options);
+  return isBuiltModule(bytes) ? loadBuilt(decodeModule(bytes), device) : loadImage(device, bytes);
+}
+
+exports.loadBuilt = loadBuilt;
+exports.loadModule = loadModule;

@@ -1,0 +1,113 @@
+'use strict';
+
+// One run of NVRTC, blocking or on another thread.
+
+const os = require('node:os');
+const { addonWithoutDriver: addon } = require('../native/addon');
+const { CUDAError } = require('../util/error');
+const { settle } = require('../native/wait');
+
+/** @import { CompilerOutput } from '../native/native' */
+/** @import { Compiler } from './nvrtc-search' */
+/**
+ * @typedef {object} Run
+ * @property {Compiler} compiler
+ * @property {string} source
+ * @property {string} name
+ * @property {[name: string, text: string][]} headers
+ * @property {string[]} flags
+ * @property {string[]} expressions
+ */
+
+/** @param {Buffer} bytes */
+const textOf = (bytes) => bytes.toString().replace(/\0$/, '');
+
+/** @param {Run} run */
+function prepare({ compiler, source, name, headers, flags, expressions }) {
+  const [names, texts] = [0, 1].map((column) => headers.map((header) => header[column]));
+  return addon().compilerPrepare(
+    compiler.path,
+    compiler.builtins,
+    source,
+    name,
+    names,
+    texts,
+    flags,
+    expressions,
+  );
+}
+
+/** @param {number} id */
+function finish(id) {
+  try {
+    return addon().compilerFinish(id);
+  } finally {
+    addon().release(id);
+  }
+}
+
+/** @param {Run} run */
+const runNow = (run) => finish(prepare(run));
+
+/** @type {Set<number>} */
+const running = new Set();
+/** @type {(() => void)[]} */
+const waitingForCpu = [];
+
+/** NVRTC must not be at work while the process tears it down. */
+function finishRunning() {
+  running.forEach(finish);
+}
+
+/**
+ * @param {Run} run
+ * @param {AbortSignal | undefined} signal
+ */
+async function runInTurn(run, signal) {
+  while (running.size >= os.availableParallelism()) {
+    await new Promise((resolve) => waitingForCpu.push(() => resolve(undefined)));
+  }
+  let id = 0;
+  try {
+    signal?.throwIfAborted();
+    if (running.size === 0) process.on('exit', finishRunning);
+    running.add((id = prepare(run)));
+    await settle(addon().compilerStart(id));
+    return addon().compilerFinish(id);
+  } finally {
+    addon().release(id);
+    running.delete(id);
+    if (running.size === 0) process.off('exit', finishRunning);
+    waitingForCpu.shift()?.();
+  }
+}
+
+/**
+ * NVRTC cannot be interrupted. An abort rejects at once, and the run ends by itself.
+ * @param {Run} run
+ * @param {AbortSignal | undefined} signal
+ * @returns {Promise<CompilerOutput>}
+ */
+function runInBackground(run, signal) {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason);
+    signal?.addEventListener('abort', abort, { once: true });
+    runInTurn(run, signal)
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener('abort', abort));
+  });
+}
+
+/** @param {CompilerOutput} output */
+function compileError({ status, code, log: bytes }) {
+  const log = textOf(bytes).trim();
+  const [, file, line] = /^(.+?)[(:](\d+)(?:\)|:\d+): (?:\w+ )?error/m.exec(log) ?? [];
+  const message = `${file ? `${file}:${line}` : 'The source'} did not compile (${code}).\n${log}`;
+  const error = new CUDAError(message, { code, status, call: 'nvrtcCompileProgram', fatal: false });
+  return Object.assign(error, { log }, file && { file, line: Number(line) });
+}
+
+exports.compileError = compileError;
+exports.runInBackground = runInBackground;
+exports.runNow = runNow;
+exports.textOf = textOf;

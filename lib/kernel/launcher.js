@@ -1,0 +1,128 @@
+'use strict';
+
+// What a CUDAKernel does. It is apart so that a program with no kernel never loads it.
+
+const { addon } = require('../native/addon');
+const { checkOptions } = require('../util/check');
+const { sizeOfType, writerFor } = require('./kernel-arguments');
+const { LaunchBlock } = require('./launch-block');
+const { LaunchShape } = require('./launch-shape');
+const { splitParameters } = require('./signature');
+const { checkQueue } = require('../stream/stream');
+
+/** @import { KernelInfo, Parameter } from './kernel-info' */
+/** @import { ModuleState } from './module' */
+
+/** Keeps the count a small integer, which needs no allocation. */
+const TURN_MASK = 2 ** 30 - 1;
+const LAUNCH_OPTIONS = [
+  'threads',
+  'grid',
+  'block',
+  'sharedMemory',
+  'stream',
+  'cooperative',
+  'cluster',
+];
+
+/**
+ * Joins what the module's description, the driver and the user each say of the parameters.
+ * @param {KernelInfo} info
+ * @param {number[] | undefined} driverSizes
+ * @param {string | undefined} signature
+ * @returns {(Parameter & { size: number })[]}
+ */
+function reconcile({ name, parameters }, driverSizes, signature) {
+  const stated = signature === undefined ? undefined : splitParameters(signature);
+  const count = (driverSizes ?? parameters ?? stated)?.length;
+  if (count === undefined) {
+    throw new TypeError(`The driver cannot tell the parameters of ${name}. Pass { signature }`);
+  }
+  if (stated && stated.length !== count) {
+    throw new TypeError(`signature has ${stated.length} parameters, but ${name} has ${count}`);
+  }
+  return Array.from({ length: count }, (_, i) => {
+    const known = parameters?.length === count ? parameters[i] : {};
+    const type = stated?.[i] ?? known.type;
+    const typeSize = type === undefined ? undefined : sizeOfType(type);
+    const size = driverSizes?.[i] ?? known.size ?? typeSize;
+    if (size === undefined) {
+      throw new TypeError(`The driver cannot tell the size of ${type}. Load ${name} from PTX`);
+    }
+    if (typeSize === undefined || typeSize === size) return { ...known, type, size };
+    // The source has a type of its own under a name that we know.
+    if (!stated) return { ...known, type: undefined, size };
+    throw new TypeError(
+      `Parameter ${i + 1} of ${name} has ${size} bytes, but ${type} has ${typeSize}`,
+    );
+  });
+}
+
+class Launcher {
+  /** Counts launches, since they all write one block. */
+  turn = 0;
+
+  /**
+   * @param {ModuleState} state with the kernel's own lifetime
+   * @param {KernelInfo} info
+   * @param {string | undefined} signature
+   */
+  constructor(state, info, signature) {
+    const { id } = state.lifetime;
+    const parameters = reconcile(info, addon().kernelParameterSizes(id), signature);
+    const block = new LaunchBlock(
+      id,
+      parameters.map(({ size }) => size),
+    );
+    this.state = state;
+    this.name = info.name;
+    this.signature = parameters.map(({ type }) => type ?? '?').join(', ');
+    this.shape = new LaunchShape(id, state.device, state.compatibility);
+    this.block = block;
+    this.writers = parameters.map((parameter, index) => {
+      const { type, size } = parameter;
+      const label = `Argument ${index + 1} of ${info.name}${type ? ` (${type})` : ''}`;
+      return writerFor({ block, index, label, size }, parameter);
+    });
+  }
+
+  /**
+   * @param {unknown} config
+   * @param {number} argumentCount
+   */
+  begin(config, argumentCount) {
+    const { writers } = this;
+    const turn = this.takeTurn();
+    const options = checkOptions(config ?? null, LAUNCH_OPTIONS, 'config');
+    if (argumentCount !== writers.length) {
+      throw new TypeError(
+        `${this.name}(${this.signature}) takes ${writers.length} arguments, but got ${argumentCount}`,
+      );
+    }
+    this.configure(options);
+    return turn;
+  }
+
+  takeTurn() {
+    this.state.lifetime.liveId('kernel');
+    return (this.turn = (this.turn + 1) & TURN_MASK);
+  }
+
+  /** @param {Readonly<Record<string, unknown>>} options whose names have been checked */
+  configure(options) {
+    this.shape.write(options, this.block.words);
+    this.block.begin(checkQueue(options.stream, this.state.device));
+  }
+
+  /**
+   * Launches, once every writer has been called.
+   * @param {number} turn
+   */
+  end(turn) {
+    if (this.turn !== turn)
+      throw new TypeError('A getter launched the kernel while its arguments were being read');
+    addon().launch(this.state.lifetime.id);
+  }
+}
+
+exports.Launcher = Launcher;

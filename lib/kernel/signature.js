@@ -1,0 +1,155 @@
+'use strict';
+
+// Reads C++ names and parameter lists, as the demangler prints them or as a user writes them, and
+// spells element types.
+
+const { rangeError } = require('../util/check');
+const { DTYPES } = require('../util/dtype');
+
+/** @import { DType } from '../util/dtype' */
+
+const MAX_SIGNATURE_LENGTH = 2 ** 16;
+
+/** @type {[DType, string][]} */
+const SPELLINGS = [
+  [DTYPES.int8, 'char|signed char|int8_t'],
+  [DTYPES.uint8, 'unsigned char|uint8_t|bool'],
+  [DTYPES.int16, 'short|int16_t'],
+  [DTYPES.uint16, 'unsigned short|uint16_t|char16_t'],
+  [DTYPES.int32, 'int|int32_t'],
+  [DTYPES.uint32, 'unsigned|uint32_t|char32_t'],
+  [DTYPES.int64, 'long|long long|int64_t|ptrdiff_t|intptr_t'],
+  [DTYPES.uint64, 'unsigned long|unsigned long long|uint64_t|size_t|uintptr_t'],
+  [DTYPES.float16, '__half|half'],
+  [DTYPES.bfloat16, '__nv_bfloat16|nv_bfloat16'],
+  [DTYPES.float32, 'float'],
+  [DTYPES.float64, 'double'],
+];
+const SCALARS = new Map(
+  SPELLINGS.flatMap(([type, names]) => names.split('|').map((name) => [name, type])),
+);
+const TYPE_WORDS = /^(unsigned|signed|char|short|int|long|float|double)$/;
+const VECTOR =
+  /^(u?)(char|short|int|long|longlong|float|double|_*half|_*nv_bfloat16)([1-4])(?:_(16|32)a)?$/;
+
+/**
+ * @typedef {object} CType
+ * @property {string} base the type, or what it points to, without qualifiers
+ * @property {boolean} isPointer
+ * @property {boolean} isConst whether what it points to cannot be written
+ * @property {DType | undefined} element its own type, or that of its vector's components
+ * @property {number} lanes more than 1 for a vector type such as float4
+ * @property {number} alignment of `base`, or 1 if that is not known
+ */
+
+/**
+ * Splits at each separator that is outside all brackets.
+ * @param {string} text
+ * @param {string} separator
+ */
+function splitOutside(text, separator) {
+  const parts = [''];
+  let depth = 0;
+  for (const character of text) {
+    depth += Number('(<['.includes(character)) - Number(')>]'.includes(character));
+    if (character === separator && depth === 0) parts.push('');
+    else parts[parts.length - 1] += character;
+  }
+  return parts;
+}
+
+/**
+ * @param {string} list what stands between a declaration's parentheses
+ * @returns {string[]}
+ */
+function splitParameters(list) {
+  if (list.length > MAX_SIGNATURE_LENGTH) {
+    throw rangeError("signature's length", `at most ${MAX_SIGNATURE_LENGTH}`, list.length);
+  }
+  const parameters = splitOutside(list, ',').map((text) => text.trim().replace(/\s+/g, ' '));
+  return parameters.length === 1 && ['', 'void'].includes(parameters[0]) ? [] : parameters;
+}
+
+/** @param {string[]} words */
+function canonicalName(words) {
+  if (!words.every((word) => TYPE_WORDS.test(word))) return words.join(' ');
+  const size = words.filter((word) => !/signed|int/.test(word)).join(' ');
+  if (words.includes('unsigned')) return `unsigned ${size}`.trim();
+  return size === 'char' && words.includes('signed') ? 'signed char' : size || 'int';
+}
+
+/** @param {string} base */
+function layoutOf(base) {
+  const [, unsigned, name, count, stated] = VECTOR.exec(base) ?? [];
+  const scalar = count ? `${unsigned && 'unsigned '}${name.replace('longlong', 'long')}` : base;
+  const element = SCALARS.get(scalar.replace('unsigned int', 'unsigned'));
+  const lanes = Number(count ?? 1);
+  const natural = (element?.bytes ?? 1) * (lanes === 3 ? 1 : lanes);
+  return { element, lanes, alignment: Number(stated ?? Math.min(natural, 16)) };
+}
+
+/**
+ * @param {string} text one parameter, with or without its name
+ * @returns {CType}
+ */
+function parseType(text) {
+  const [before, ...levels] = splitOutside(text.replace(/\[\d*\]$/, '*'), '*');
+  const all = splitOutside(before, ' ').filter(Boolean);
+  const words = all.filter(
+    (word) => !/^(const|volatile|struct|enum|__grid_constant__)$/.test(word),
+  );
+  if (
+    words.length > 1 &&
+    /^\w+$/.test(words.at(-1) ?? '') &&
+    !TYPE_WORDS.test(words.at(-1) ?? '')
+  ) {
+    words.pop();
+  }
+  // What a pointer to pointers points to is addresses.
+  const base =
+    levels.length > 1 ? 'uintptr_t' : canonicalName(words).replace(/^(cuda::)?std::(?=\w+_t$)/, '');
+  const isConst = levels.length === 1 && all.includes('const');
+  return { base, isPointer: levels.length > 0, isConst, ...layoutOf(base) };
+}
+
+/**
+ * @param {string} spelling such as "void ns::scale<float>(float*, int)"
+ * @returns {{ name: string, types: string[] }}
+ */
+function parseDeclaration(spelling) {
+  let open = spelling.length - 1;
+  for (let depth = 1; depth > 0 && open > 0;) {
+    open--;
+    depth += Number(spelling[open] === ')') - Number(spelling[open] === '(');
+  }
+  const name = spelling.slice(0, open).replace(/^void |\(anonymous namespace\)::/g, '');
+  return { name, types: splitParameters(spelling.slice(open + 1, -1)) };
+}
+
+/**
+ * The one spelling of each that generated code uses.
+ * @type {Record<string, string>}
+ */
+const ELEMENT_TYPES = {
+  int8: 'signed char',
+  int16: 'short',
+  int32: 'int',
+  int64: 'long long',
+  uint8: 'unsigned char',
+  uint8clamped: 'unsigned char',
+  uint16: 'unsigned short',
+  uint32: 'unsigned',
+  uint64: 'unsigned long long',
+  float16: '__half',
+  bfloat16: '__nv_bfloat16',
+  float32: 'float',
+  float64: 'double',
+};
+
+/** @param {DType} dtype */
+const elementType = (dtype) => ELEMENT_TYPES[dtype.name];
+
+exports.elementType = elementType;
+exports.parseDeclaration = parseDeclaration;
+exports.parseType = parseType;
+exports.splitParameters = splitParameters;

@@ -1,0 +1,246 @@
+'use strict';
+
+const { isSharedArrayBuffer } = require('node:util').types;
+const { Order, addon } = require('../native/addon');
+const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
+const { checkDevice, checkDeviceOption } = require('../device/device');
+const { releaseKeepsakes } = require('./foreign');
+const { openMemory } = require('./ipc');
+const { ADOPT, Resource } = require('../native/lifetime');
+const { clampRange, toIndex } = require('../util/range');
+const { Storage, allocateDevice, disposingOnError } = require('./storage');
+
+const ZERO_BYTE = new Uint8Array(1);
+
+/** @type {(value: unknown) => Storage | undefined} */
+let findStorage;
+
+/** @param {unknown} buffer */
+function storageOf(buffer) {
+  const storage = findStorage(buffer);
+  if (!storage) throw typeError('this', 'a CUDABuffer', buffer);
+  return storage;
+}
+
+/** @param {unknown} options */
+function checkAllocation(options) {
+  const { device, isolated = false } = checkOptions(options, ['device', 'isolated']);
+  return { device: checkDevice(device), isolated: checkBoolean('isolated', isolated) };
+}
+
+/** @param {unknown} byteLength */
+function checkByteLength(byteLength) {
+  // ArrayBuffer would read an object as 0, which here is always a mistake.
+  if (isObject(byteLength)) throw typeError('byteLength', 'a number', byteLength);
+  return toIndex('byteLength', byteLength);
+}
+
+/** @param {Storage} storage */
+function zeroed(storage) {
+  disposingOnError(storage, () =>
+    addon().fill(Order.BLOCKING, undefined, storage.byteLength, storage.liveId(), 0, ZERO_BYTE),
+  );
+  return storage;
+}
+
+/** @type {(byteLength: unknown, options: unknown) => Storage} */
+function allocateZeroed(byteLength, options) {
+  const { device, isolated } = checkAllocation(options);
+  return zeroed(allocateDevice(checkByteLength(byteLength), device, isolated));
+}
+
+/** @type {(byteLength: number, device: number) => Storage} */
+function allocatePinned(byteLength, device) {
+  const storage = new Storage('pinned', device, byteLength);
+  storage.lifetime.id = addon().allocatePinned(storage, device, byteLength);
+  return storage;
+}
+
+/** @type {(byteLength: number, device: number) => Storage} */
+function allocateManaged(byteLength, device) {
+  const storage = new Storage('managed', device, byteLength);
+  storage.lifetime.id = addon().allocateManaged(storage, device, byteLength);
+  return storage;
+}
+
+/** @type {Record<string, typeof allocatePinned | undefined>} */
+const HOST_VISIBLE_ALLOCATORS = { pinned: allocatePinned, managed: allocateManaged };
+
+class CUDABuffer extends Resource {
+  #storage;
+
+  /**
+   * @param {unknown} [byteLength]
+   * @param {any} [options]
+   */
+  constructor(byteLength, options) {
+    /** @type {Storage} */
+    const storage = byteLength === ADOPT ? options : allocateZeroed(byteLength, options);
+    super(storage.lifetime);
+    this.#storage = storage;
+    storage.buffer = this;
+    if (new.target === CUDABuffer) Object.setPrototypeOf(this, DeviceMemory.prototype);
+  }
+
+  get ptr() {
+    return addon().memoryAddress(this.#storage.liveId());
+  }
+
+  get byteLength() {
+    return this.#storage.byteLength;
+  }
+
+  get device() {
+    return this.#storage.device;
+  }
+
+  /**
+   * @param {unknown} [begin]
+   * @param {unknown} [end]
+   */
+  slice(begin, end) {
+    const source = this.#storage;
+    const [first, last] = clampRange(source.byteLength, begin, end);
+    const id = source.access(first, last, false);
+    const copy = (HOST_VISIBLE_ALLOCATORS[source.kind] ?? allocateDevice)(
+      last - first,
+      source.device,
+    );
+    disposingOnError(copy, () =>
+      addon().copy(Order.BLOCKING, undefined, last - first, copy.liveId(), 0, id, first),
+    );
+    return bufferOf(copy);
+  }
+
+  attributes() {
+    return addon().memoryAttributes(this.#storage.liveId());
+  }
+
+  [Symbol.for('nodejs.util.inspect.custom')]() {
+    const state = this.disposed ? ' <disposed>' : '';
+    return `${this.constructor.name}(${this.byteLength} bytes) on device ${this.device}${state}`;
+  }
+
+  static {
+    findStorage = (value) => (isObject(value) && #storage in value ? value.#storage : undefined);
+  }
+}
+
+class DeviceMemory extends CUDABuffer {}
+
+/** @param {CUDABuffer} buffer */
+function hostViewOf(buffer) {
+  const { lifetime } = storageOf(buffer);
+  const id = lifetime.liveId('buffer');
+  // Throws if the device was reset.
+  addon().memoryAddress(id);
+  return (lifetime.held ??= addon().hostView(id));
+}
+
+class PinnedMemory extends CUDABuffer {
+  /**
+   * @param {unknown} [byteLength]
+   * @param {unknown} [options]
+   */
+  constructor(byteLength, options) {
+    super(ADOPT, allocatePinned(checkByteLength(byteLength), checkDeviceOption(options)));
+  }
+
+  get arrayBuffer() {
+    return hostViewOf(this);
+  }
+}
+
+class ManagedMemory extends CUDABuffer {
+  /**
+   * @param {unknown} [byteLength]
+   * @param {unknown} [options]
+   */
+  constructor(byteLength, options) {
+    super(ADOPT, zeroed(allocateManaged(checkByteLength(byteLength), checkDeviceOption(options))));
+  }
+
+  get arrayBuffer() {
+    return hostViewOf(this);
+  }
+}
+
+class RegisteredMemory extends CUDABuffer {
+  /**
+   * @param {unknown} shared
+   * @param {unknown} [options]
+   */
+  constructor(shared, options) {
+    if (!isSharedArrayBuffer(shared)) {
+      throw typeError('buffer', 'a SharedArrayBuffer, which cannot be detached', shared);
+    }
+    const device = checkDeviceOption(options);
+    const bytes = new Uint8Array(shared);
+    if (bytes.length === 0) throw rangeError('buffer.byteLength', '1 or more', 0);
+    releaseKeepsakes();
+    const storage = new Storage('registered', device, bytes.length);
+    storage.lifetime.id = addon().registerHost(storage, device, bytes);
+    storage.lifetime.held = shared;
+    super(ADOPT, storage);
+  }
+
+  get arrayBuffer() {
+    return hostViewOf(this);
+  }
+}
+
+class IpcMemory extends CUDABuffer {
+  /** @param {unknown} handle */
+  constructor(handle) {
+    super(ADOPT, openMemory(handle).storage);
+  }
+
+  close() {
+    this.dispose();
+  }
+}
+
+class MappedGLMemory extends CUDABuffer {
+  constructor() {
+    super(ADOPT, refuseMappedConstruction());
+  }
+}
+
+/** @returns {never} */
+function refuseMappedConstruction() {
+  throw new TypeError('A MappedGLMemory comes from withMapped() or mapResources() in cudajs/gl');
+}
+
+/** @type {Record<string, Function>} */
+const CLASSES = {
+  device: DeviceMemory,
+  global: DeviceMemory,
+  frame: DeviceMemory,
+  pinned: PinnedMemory,
+  managed: ManagedMemory,
+  imported: IpcMemory,
+  mapped: MappedGLMemory,
+};
+
+/**
+ * The object that users know a storage by.
+ * @param {Storage} storage
+ * @returns {CUDABuffer}
+ */
+function bufferOf(storage) {
+  return /** @type {CUDABuffer} */ (
+    storage.buffer ?? Reflect.construct(CUDABuffer, [ADOPT, storage], CLASSES[storage.kind])
+  );
+}
+
+exports.CUDABuffer = CUDABuffer;
+exports.DeviceMemory = DeviceMemory;
+exports.IpcMemory = IpcMemory;
+exports.ManagedMemory = ManagedMemory;
+exports.MappedGLMemory = MappedGLMemory;
+exports.PinnedMemory = PinnedMemory;
+exports.RegisteredMemory = RegisteredMemory;
+exports.allocateZeroed = allocateZeroed;
+exports.bufferOf = bufferOf;
+exports.checkAllocation = checkAllocation;
+exports.findStorage = findStorage;

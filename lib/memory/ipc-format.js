@@ -1,0 +1,148 @@
+'use strict';
+
+// Reads an IPC handle that came from outside. docs/ipc.md describes the format.
+
+const {
+  checkChoice,
+  checkInteger,
+  checkOptions,
+  checkString,
+  hostBytesOf,
+  isObject,
+  rangeError,
+  typeError,
+} = require('../util/check');
+const { checkDevice } = require('../device/device');
+const { identityOf } = require('../device/device-properties');
+const { DTYPES, checkType } = require('../util/dtype');
+
+/** @import { DType } from '../util/dtype' */
+
+const FORMAT_VERSION = 1;
+const HANDLE_BYTES = 64;
+const MAX_JSON_LENGTH = 2 ** 16;
+const MAX_AXES = 64;
+
+/** @type {(name: string, expected: string, text: string) => any} */
+function parseJson(name, expected, text) {
+  if (text.length > MAX_JSON_LENGTH) {
+    throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, text.length);
+  }
+  try {
+    // Trimming also drops a byte-order mark.
+    return JSON.parse(text.trim());
+  } catch {
+    throw typeError(name, expected, text);
+  }
+}
+
+/** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
+function checkHandleBytes(name, bytes, length) {
+  if (!Array.isArray(bytes) && !(bytes instanceof Uint8Array)) {
+    throw typeError(name, `an array of ${length} bytes`, bytes);
+  }
+  if (bytes.length !== length) {
+    throw rangeError(`${name}.length`, String(length), bytes.length);
+  }
+  // From Node's pool, since the addon would have to move a small array of its own off the heap.
+  const copy = Buffer.allocUnsafe(length);
+  for (let i = 0; i < length; i++) {
+    const byte = bytes[i];
+    if (typeof byte === 'number') copy[i] = byte;
+    if (copy[i] !== byte) checkInteger(`${name}[${i}]`, byte, 0, 255);
+  }
+  return copy;
+}
+
+/**
+ * @param {unknown} input an IpcHandle, its JSON, or what that parses to
+ * @param {'memory' | 'event'} kind
+ */
+function parseHandle(input, kind) {
+  let fields =
+    typeof input === 'string' ? parseJson('handle', 'an IPC handle or its JSON', input) : input;
+  if (isObject(fields) && typeof fields.toJSON === 'function') fields = fields.toJSON();
+  if (!isObject(fields)) throw typeError('handle', 'an IPC handle or its JSON', input);
+
+  const version = checkInteger('handle.version', fields.version, 1);
+  if (version > FORMAT_VERSION) {
+    throw new RangeError(
+      `The handle has format ${version}, and this cudajs reads up to ${FORMAT_VERSION}. ` +
+        'Upgrade cudajs in this process',
+    );
+  }
+  if (fields.kind !== kind) throw typeError('handle.kind', `'${kind}'`, fields.kind);
+  return {
+    fields,
+    bytes: checkHandleBytes('handle.handle', fields.handle, HANDLE_BYTES),
+    deviceUuid: checkString('handle.deviceUuid', fields.deviceUuid),
+    exporter: Number.isInteger(fields.pid) ? `process ${fields.pid}` : 'its process',
+  };
+}
+
+/**
+ * @param {unknown} input
+ * @param {DType} [expectedType]
+ */
+function parseMemoryHandle(input, expectedType) {
+  const handle = parseHandle(input, 'memory');
+  const type = checkChoice('handle.dtype', handle.fields.dtype, DTYPES);
+  if (expectedType && type !== expectedType) {
+    const expected = `'${expectedType.name}' (CUDAArray.fromIpcHandle opens any type)`;
+    throw typeError('handle.dtype', expected, type.name);
+  }
+  const [byteOffset, byteLength] = ['byteOffset', 'byteLength'].map((field) => {
+    const bytes = checkInteger(`handle.${field}`, handle.fields[field]);
+    if (bytes % type.bytes !== 0) {
+      throw rangeError(`handle.${field}`, `a multiple of ${type.bytes}`, bytes);
+    }
+    return bytes;
+  });
+  return { ...handle, type, byteOffset, byteLength };
+}
+
+/**
+ * Puts the driver's bare bytes, and what the user says of them, into the form of a handle.
+ * @param {unknown} input
+ * @param {'memory' | 'event'} kind
+ * @param {unknown} options
+ * @param {DType} [ownType] that of the class that opens it
+ */
+function completeHandle(input, kind, options, ownType) {
+  const handle = Array.isArray(input) ? input : hostBytesOf(input);
+  if (!handle) {
+    if (options === undefined) return input;
+    throw new TypeError('options are for the bare 64 bytes. This handle already says all that');
+  }
+  const known = kind === 'event' ? ['device'] : ['type', 'length', 'byteOffset', 'device'];
+  const { type, length, byteOffset = 0, device } = checkOptions(options, known);
+  const { uuid } = identityOf(checkDevice(device));
+  const fields = { version: FORMAT_VERSION, kind, handle, deviceUuid: uuid };
+  if (kind === 'event') return fields;
+  const { name, bytes } = type === undefined && ownType ? ownType : checkType(type);
+  return { ...fields, dtype: name, byteOffset, byteLength: bytes * checkInteger('length', length) };
+}
+
+/**
+ * @param {unknown} shape
+ * @param {number} length
+ */
+function checkShape(shape, length) {
+  if (!Array.isArray(shape) || shape.length > MAX_AXES) {
+    throw typeError('shape', `an array of at most ${MAX_AXES} integers`, shape);
+  }
+  const axes = Array.from(shape, (size, axis) => checkInteger(`shape[${axis}]`, size));
+  if (axes.reduce((a, b) => a * b, 1) !== length) {
+    throw new RangeError(`shape must have the array's ${length} elements, but got [${axes}]`);
+  }
+  return Object.freeze(axes);
+}
+
+exports.FORMAT_VERSION = FORMAT_VERSION;
+exports.HANDLE_BYTES = HANDLE_BYTES;
+exports.checkHandleBytes = checkHandleBytes;
+exports.checkShape = checkShape;
+exports.completeHandle = completeHandle;
+exports.parseHandle = parseHandle;
+exports.parseJson = parseJson;
+exports.parseMemoryHandle = parseMemoryHandle;

@@ -1,0 +1,116 @@
+'use strict';
+
+// Reads the arrays, buffers and host data that methods take as arguments.
+
+const { isAnyArrayBuffer } = require('node:util').types;
+const { findStorage } = require('./buffer');
+const { isObject, typeError } = require('../util/check');
+const { DTYPES, isHostArray } = require('../util/dtype');
+const { isForeign, viewForeign } = require('./foreign');
+const { Resource } = require('../native/lifetime');
+const { toInteger } = require('../util/range');
+const { View } = require('./view');
+
+/** @import { DType, HostArray } from '../util/dtype' */
+
+/** @type {(value: unknown) => View | undefined} */
+let findView;
+
+/** The base of CUDAArray. It is apart so that other classes can read an array's View. */
+class ViewHolder extends Resource {
+  #view;
+
+  /** @param {View} view */
+  constructor(view) {
+    super(view.lifetime);
+    if (view.lifetime !== view.storage.lifetime) view.lifetime.parent = view.storage.lifetime;
+    this.#view = view;
+  }
+
+  static {
+    findView = (value) => (isObject(value) && #view in value ? value.#view : undefined);
+  }
+}
+
+/**
+ * @param {unknown} array
+ * @returns {View}
+ */
+function viewOf(array, name = 'this') {
+  const view = findView(array);
+  if (!view) throw typeError(name, 'a CUDAArray', array);
+  return view;
+}
+
+/**
+ * The storage of a CUDABuffer or of foreign memory.
+ * @param {unknown} value
+ */
+function findAnyStorage(value) {
+  return findStorage(value) ?? (isForeign(value) ? viewForeign(value) : undefined);
+}
+
+/**
+ * An array's view, or a whole buffer seen as `type`.
+ * @param {unknown} value
+ * @param {DType} [type]
+ */
+function findGpuOperand(value, type = DTYPES.uint8) {
+  const view = findView(value);
+  if (view || isHostArray(value)) return view;
+  const storage = findAnyStorage(value);
+  return storage && View.over(storage, type, 0, undefined, storage.lifetime);
+}
+
+/**
+ * The other side of copyFrom or copyInto. A buffer of any kind is seen as `type`.
+ * @param {string} name
+ * @param {unknown} value
+ * @param {DType} type
+ * @returns {View | HostArray | any[]}
+ */
+function checkCopyOperand(name, value, type) {
+  if (isHostArray(value) || Array.isArray(value)) return value;
+  const view = findGpuOperand(value, type);
+  if (view) return view;
+  if (isAnyArrayBuffer(value) && !type.codec) return new type.Stored(value);
+  const buffers = type.codec ? 'a CUDABuffer' : 'a buffer';
+  throw typeError(name, `a CUDAArray, a typed array, an Array or ${buffers}`, value);
+}
+
+/**
+ * The length of an array-like, as the language reads it.
+ * @param {{ length?: unknown }} source
+ */
+function lengthOf(source) {
+  return Math.min(Math.max(toInteger(source.length), 0), Number.MAX_SAFE_INTEGER);
+}
+
+/** @type {(a: any, b: any) => boolean} whether two arrays share a byte */
+function overlap(a, b) {
+  const [first, second] = [a.address, b.address];
+  return Math.max(first, second) < Math.min(first + a.byteLength, second + b.byteLength);
+}
+
+/**
+ * Refuses an array that a library's kernels would fault on, which ends the context.
+ * @param {View} view
+ * @param {number} device
+ */
+function checkReachable({ storage }, device) {
+  if (storage.device === device || ['pinned', 'registered', 'managed'].includes(storage.kind))
+    return;
+  throw new TypeError(
+    `An array is on device ${storage.device}, and the work on device ${device}. Copy it over`,
+  );
+}
+
+exports.ViewHolder = ViewHolder;
+exports.checkCopyOperand = checkCopyOperand;
+exports.checkReachable = checkReachable;
+exports.findAnyStorage = findAnyStorage;
+exports.findGpuOperand = findGpuOperand;
+exports.findView = findView;
+exports.lengthOf = lengthOf;
+exports.overlap = overlap;
+exports.viewOf = viewOf;

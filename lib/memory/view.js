@@ -1,0 +1,198 @@
+'use strict';
+
+const { Order, addon } = require('../native/addon');
+const { rangeError } = require('../util/check');
+const { throwLateError } = require('../util/error');
+const { Lifetime } = require('../native/lifetime');
+const { toIndex } = require('../util/range');
+
+/** @import { DType, HostArray } from '../util/dtype' */
+/** @import { Storage } from './storage' */
+
+const HUGE_PAGES_FROM = 4 * 2 ** 20;
+
+/** A typed range of a buffer, and the blocking operations on it. A CUDAArray wraps one. */
+class View {
+  /**
+   * @param {Storage} storage
+   * @param {DType} type
+   * @param {number} byteOffset
+   * @param {number} length
+   * @param {Lifetime} lifetime the storage's own, if the view owns it
+   */
+  constructor(storage, type, byteOffset, length, lifetime) {
+    this.storage = storage;
+    this.type = type;
+    this.byteOffset = byteOffset;
+    this.length = length;
+    this.lifetime = lifetime;
+  }
+
+  /**
+   * Views a buffer as `new TypedArray(buffer, byteOffset, length)` would.
+   * @param {Storage} storage
+   * @param {DType} type
+   * @param {unknown} [byteOffset]
+   * @param {unknown} [length]
+   */
+  static over(storage, type, byteOffset, length, lifetime = new Lifetime()) {
+    const start = toIndex('byteOffset', byteOffset);
+    const { bytes } = type;
+    if (start % bytes !== 0) throw rangeError('byteOffset', `a multiple of ${bytes}`, byteOffset);
+    const count = length === undefined ? undefined : toIndex('length', length);
+
+    const ptr = addon().memoryAddress(storage.liveId());
+    if (ptr % bytes !== 0) throw rangeError('ptr', `a multiple of ${bytes}`, ptr);
+    const { byteLength } = storage;
+    if (start > byteLength) throw rangeError('byteOffset', `at most ${byteLength}`, byteOffset);
+    const room = (byteLength - start) / bytes;
+    if (count === undefined && !Number.isInteger(room)) {
+      throw rangeError("The buffer's byteLength", `a multiple of ${bytes}`, byteLength);
+    }
+    if (count !== undefined && count > room) {
+      throw rangeError('length', `at most ${Math.floor(room)} to fit the buffer`, length);
+    }
+    return new View(storage, type, start, count ?? room, lifetime);
+  }
+
+  get byteLength() {
+    return this.length * this.type.bytes;
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} length
+   */
+  part(start, length, lifetime = this.lifetime) {
+    const byteOffset = this.byteOffset + start * this.type.bytes;
+    return new View(this.storage, this.type, byteOffset, length, lifetime);
+  }
+
+  /** @returns {number} the addon's id for the buffer */
+  liveId() {
+    this.lifetime.liveId('array');
+    return this.storage.liveId();
+  }
+
+  /**
+   * Checks that the range may be read, or written, now.
+   * @param {boolean} writes
+   * @returns {number} the addon's id for the buffer
+   */
+  access(writes) {
+    this.lifetime.liveId('array');
+    return this.storage.access(this.byteOffset, this.byteOffset + this.byteLength, writes);
+  }
+
+  /**
+   * Makes conflicting uses of the range throw.
+   * @param {boolean} writes
+   * @param {string} by how the error names the claimant
+   * @returns {() => void} ends the claim
+   */
+  claim(writes, by) {
+    const claims = (this.storage.claims ??= new Set());
+    const claim = { start: this.byteOffset, end: this.byteOffset + this.byteLength, writes, by };
+    claims.add(claim);
+    return () => void claims.delete(claim);
+  }
+
+  /**
+   * Moves the bytes of a host array with this type's layout.
+   * @param {boolean} isUpload
+   * @param {HostArray} stored
+   */
+  transfer(isUpload, stored) {
+    addon().transferNow(isUpload, this.byteLength, this.access(isUpload), this.byteOffset, stored);
+    if (!isUpload) throwLateError();
+  }
+
+  /** Blocks until all queued work on the buffer is done. */
+  synchronize() {
+    addon().memorySynchronize(this.liveId());
+  }
+
+  /** An array for this view's bytes, about to be filled. */
+  allocateStored() {
+    const stored = new this.type.Stored(this.length);
+    if (this.byteLength >= HUGE_PAGES_FROM) addon().preferHugePages(stored);
+    return stored;
+  }
+
+  /**
+   * @param {any} value
+   * @param {number} [order]
+   * @param {number} [streamId]
+   */
+  fill(value, order = Order.BLOCKING, streamId) {
+    const id = this.access(true);
+    const pattern = this.type.encodeOne(value);
+    addon().fill(order, streamId, this.byteLength, id, this.byteOffset, pattern);
+  }
+
+  /**
+   * Copies the bytes of a view that is as long.
+   * @param {View} source
+   * @param {number} [order]
+   * @param {number} [streamId]
+   */
+  copyBytes(source, order = Order.BLOCKING, streamId) {
+    const from = source.access(false);
+    const to = this.access(true);
+    addon().copy(order, streamId, this.byteLength, to, this.byteOffset, from, source.byteOffset);
+  }
+
+  /** @param {number} index */
+  getElement(index) {
+    const { type } = this;
+    this.part(index, 1).transfer(false, type.element);
+    return type.decodeOne(type.element[0]);
+  }
+
+  /**
+   * Fills the view from `source[start]` on, converting as TypedArray#set does.
+   * @param {View | ArrayLike<any>} source
+   */
+  write(source, start = 0) {
+    const { type, length } = this;
+    if (source instanceof View) {
+      type.checkContent(source.type);
+      const part = source.part(start, length);
+      if (source.type === type) this.copyBytes(part);
+      else this.write(part.read());
+      return;
+    }
+    type.checkContent(source);
+    let stored = type.asStored(source);
+    if (!stored) type.encode((stored = this.allocateStored()), source, start);
+    else if (start > 0) stored = stored.subarray(start);
+    this.transfer(true, stored);
+  }
+
+  /**
+   * Writes the view's values to `target[start]` and on.
+   * @param {HostArray | any[]} target
+   */
+  readInto(target, start = 0) {
+    const { type } = this;
+    type.checkContent(target);
+    const direct = type.asStored(target);
+    const stored = (start > 0 ? direct?.subarray(start) : direct) ?? this.allocateStored();
+    this.transfer(false, stored);
+    if (!direct) type.decode(stored, target, start);
+  }
+
+  /** An array for this view's values, about to be filled. */
+  allocateValues() {
+    this.liveId();
+    return this.type.codec ? new this.type.TypedArray(this.length) : this.allocateStored();
+  }
+
+  read() {
+    const values = this.allocateValues();
+    this.readInto(values);
+    return values;
+  }
+}
+
+exports.View = View;

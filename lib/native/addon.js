@@ -1,0 +1,125 @@
+'use strict';
+
+// Loads the addon and a CUDA driver, on first use.
+
+const path = require('node:path');
+const { makeError } = require('../util/error');
+
+/** @import { Native } from './native' */
+
+const EMULATOR = 'libcudajs-emulator.so';
+
+/** How a copy or fill is ordered against earlier work on its buffers. src/copy.c explains each. */
+const Order = Object.freeze({ QUEUED: 0, FOLLOWING: 1, BLOCKING: 2 });
+
+/** What the addon's threads can tell JavaScript. The module concerned sets each handler. */
+const news = {
+  /** @type {(waitId: number) => void} */
+  waitEnded() {},
+  keepsakesSpent() {},
+};
+
+/** @type {Native | undefined} */
+let connected;
+/** @type {Native | undefined} */
+let ready;
+/** @type {string | undefined} */
+let driverPath;
+
+/** @type {string | undefined} */
+let addonFile;
+/** @type {any} */
+let enums;
+
+/** A local build if there is one, or else the prebuild for this platform. */
+function addonPath() {
+  if (process.platform !== 'linux') {
+    throw new Error(`cudajs runs on Linux only, and this is ${process.platform}`);
+  }
+  return (addonFile ??= require('node-gyp-build').path(path.join(__dirname, '../..')));
+}
+
+const emulatorPath = () => path.join(path.dirname(addonPath()), EMULATOR);
+
+function wantsEmulator() {
+  const { CUDAJS_EMULATE } = process.env;
+  if (!CUDAJS_EMULATE || CUDAJS_EMULATE === '0' || CUDAJS_EMULATE === '1')
+    return CUDAJS_EMULATE === '1';
+  throw new RangeError(`CUDAJS_EMULATE must be 0 or 1, but got '${CUDAJS_EMULATE}'`);
+}
+
+const chooseDriver = () =>
+  wantsEmulator() ? emulatorPath() : process.env.CUDAJS_DRIVER || 'libcuda.so.1';
+
+/** @returns {Native} */
+function connect() {
+  /** @type {Native} */
+  let native;
+  try {
+    native = require(addonPath());
+  } catch (cause) {
+    if (process.platform !== 'linux') throw cause;
+    throw new Error('The cudajs addon could not be loaded. Build it with: npm rebuild cudajs', {
+      cause,
+    });
+  }
+  native.connect(makeError, (id) => (id ? news.waitEnded(id) : news.keepsakesSpent()));
+  return native;
+}
+
+/** @returns {Native} the addon alone, for compiling */
+function addonWithoutDriver() {
+  return (connected ??= connect());
+}
+
+/** @returns {Native} the addon, with its driver loaded */
+function addon() {
+  if (ready) return ready;
+  driverPath = addonWithoutDriver().loadDriver(chooseDriver());
+  ready = addonWithoutDriver();
+  require('./collection').sweepAfterCollections(ready);
+  return ready;
+}
+
+/**
+ * @param {'CUdevice_attribute' | 'CUfunction_attribute'} name
+ * @returns {Record<string, number>} its members
+ */
+const driverEnum = (name) => (enums ??= require('../../build/api/enums.json'))[name];
+
+function isAvailable() {
+  try {
+    return addon().deviceCount() > 0;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {number} version such as 12040 */
+const versionName = (version) => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
+
+function loadedDriver() {
+  addon();
+  return /** @type {string} */ (driverPath);
+}
+
+function isEmulated() {
+  return driverPath ? path.basename(driverPath) === EMULATOR : wantsEmulator();
+}
+
+/** The library that has to stand in for NVRTC and libcudart, if the driver works only with its own. */
+function standIn() {
+  return isEmulated() ? emulatorPath() : undefined;
+}
+
+exports.Order = Order;
+exports.addon = addon;
+exports.driverEnum = driverEnum;
+exports.isAvailable = isAvailable;
+exports.isEmulated = isEmulated;
+exports.news = news;
+exports.addonWithoutDriver = addonWithoutDriver;
+exports.standIn = standIn;
+exports.loadedDriver = loadedDriver;
+exports.addonPath = addonPath;
+exports.versionName = versionName;

@@ -1,0 +1,141 @@
+'use strict';
+
+// Turns the addon's waits into promises. A short wait is polled from the event loop, which is
+// quickest; a longer one goes to the addon's poller thread, which costs no CPU here.
+
+const { addon, news } = require('./addon');
+const { checkOptions, typeError } = require('../util/check');
+const { throwLateError } = require('../util/error');
+
+const POLL_MILLISECONDS = 0.05;
+
+/**
+ * @typedef {object} Waiter
+ * @property {number} id
+ * @property {number} pollsUntil
+ * @property {AbortSignal | undefined} signal
+ * @property {() => void} resolve
+ * @property {(reason: unknown) => void} reject
+ */
+
+/** @type {Set<Waiter>} */
+const polled = new Set();
+/** @type {Map<number, Waiter>} */
+const inBackground = new Map();
+/**
+ * One listener serves all of a signal's waiters, since Node warns of a leak at the eleventh.
+ * @type {WeakMap<AbortSignal, Set<Waiter>>}
+ */
+const bySignal = new WeakMap();
+let isPollScheduled = false;
+
+/** @param {Waiter} waiter */
+function forget(waiter) {
+  addon().release(waiter.id);
+  polled.delete(waiter);
+  if (inBackground.delete(waiter.id) && inBackground.size === 0) addon().keepAlive(false);
+  if (waiter.signal) bySignal.get(waiter.signal)?.delete(waiter);
+}
+
+/**
+ * @param {Waiter} waiter
+ * @returns {boolean} whether it has settled
+ */
+function poll(waiter) {
+  try {
+    if (!addon().waitPoll(waiter.id)) return false;
+    waiter.resolve();
+  } catch (error) {
+    waiter.reject(error);
+  }
+  forget(waiter);
+  return true;
+}
+
+function pollAll() {
+  const now = performance.now();
+  for (const waiter of polled) {
+    if (poll(waiter) || now < waiter.pollsUntil) continue;
+    polled.delete(waiter);
+    if (inBackground.size === 0) addon().keepAlive(true);
+    inBackground.set(waiter.id, waiter);
+    addon().waitInBackground(waiter.id);
+  }
+  isPollScheduled = polled.size > 0;
+  if (isPollScheduled) setImmediate(pollAll);
+}
+
+news.waitEnded = (id) => {
+  const waiter = inBackground.get(id);
+  if (waiter) poll(waiter);
+};
+
+/** @param {AbortSignal} signal */
+function waitersOn(signal) {
+  const known = bySignal.get(signal);
+  if (known) return known;
+  /** @type {Set<Waiter>} */
+  const waiters = new Set();
+  bySignal.set(signal, waiters);
+  const abort = () => {
+    for (const waiter of waiters) {
+      waiter.reject(signal.reason);
+      forget(waiter);
+    }
+  };
+  signal.addEventListener('abort', abort, { once: true });
+  return waiters;
+}
+
+/**
+ * Settles when the wait ends or the signal aborts, and releases the wait either way.
+ * @param {number} id
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<void>}
+ */
+function settle(id, signal, pollMilliseconds = POLL_MILLISECONDS) {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) {
+      addon().release(id);
+      throw signal.reason;
+    }
+    const waiter = {
+      id,
+      pollsUntil: performance.now() + pollMilliseconds,
+      signal,
+      resolve,
+      reject,
+    };
+    if (signal) waitersOn(signal).add(waiter);
+    polled.add(waiter);
+    if (!isPollScheduled) setImmediate(pollAll);
+    isPollScheduled = true;
+  });
+}
+
+/**
+ * Throws the signal's reason if it has already aborted.
+ * @param {unknown} signal
+ * @returns {AbortSignal | undefined}
+ */
+function checkSignal(signal) {
+  if (signal === undefined) return undefined;
+  if (!(signal instanceof AbortSignal)) throw typeError('signal', 'an AbortSignal', signal);
+  signal.throwIfAborted();
+  return signal;
+}
+
+/**
+ * The body of every `finished()` method.
+ * @param {unknown} options
+ * @param {() => number} startWait
+ */
+async function finished(options, startWait) {
+  const signal = checkSignal(checkOptions(options, ['signal']).signal);
+  await settle(startWait(), signal);
+  throwLateError();
+}
+
+exports.checkSignal = checkSignal;
+exports.finished = finished;
+exports.settle = settle;

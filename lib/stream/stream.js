@@ -1,0 +1,237 @@
+'use strict';
+
+const { Order, addon } = require('../native/addon');
+const { capturing } = require('../device/capturing');
+const { checkInteger, checkOptions, isObject, typeError } = require('../util/check');
+const { checkDevice, checkDeviceOption } = require('../device/device');
+const { checkEvent } = require('./event');
+const { throwLateError } = require('../util/error');
+const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
+const { findGpuOperand, findView } = require('../memory/operand');
+const { finished } = require('../native/wait');
+
+/** @import { DType } from '../util/dtype' */
+
+const INT32_LIMIT = 2 ** 31;
+
+/** @type {(stream: unknown) => { lifetime: Lifetime, device: number }} */
+let stateOfStream;
+
+/**
+ * @param {unknown} stream
+ * @param {number | undefined} device
+ */
+function checkState(stream, device) {
+  const state = stateOfStream(stream);
+  if (device !== undefined && device !== state.device) {
+    throw new TypeError(`stream must be on device ${device}, but is on device ${state.device}`);
+  }
+  state.lifetime.liveId('stream');
+  return state;
+}
+
+/**
+ * Reads an optional stream, for work that a graph cannot hold.
+ * @param {unknown} stream
+ * @param {number} [device] the device that it has to be on
+ * @returns {number | undefined} the addon's id
+ */
+function checkStream(stream, device) {
+  if (stream === undefined) return undefined;
+  if (stream === capturing.current?.stream) {
+    throw new TypeError(
+      'This stream is capturing, and a graph holds only launches, copies and fills',
+    );
+  }
+  return checkState(stream, device).lifetime.id;
+}
+
+/**
+ * Reads an optional stream, for work that a capture takes.
+ * @param {unknown} stream
+ * @param {number} [device] the device that it has to be on
+ * @returns {number} the addon's id, or 0 for the default stream
+ */
+function checkQueue(stream, device) {
+  const capture = capturing.current;
+  const chosen = stream === undefined ? capture?.stream : stream;
+  if (chosen === undefined) return 0;
+  const { id } = checkState(chosen, device).lifetime;
+  return capture && chosen === capture.stream ? capture.recorderId : id;
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ * @param {DType} [type] how to see a plain buffer
+ */
+function checkQueuedOperand(name, value, type) {
+  const view = findGpuOperand(value, type);
+  if (view) return view;
+  const error = typeError(name, 'a CUDAArray or a CUDABuffer', value);
+  if (!isObject(value) || !('length' in value || 'byteLength' in value)) throw error;
+  throw new TypeError(
+    `${error.message}. Ordinary host memory would block the stream's caller: ` +
+      'use setAsync() or copyIntoAsync(), or an array over PinnedMemory',
+  );
+}
+
+/** @param {unknown} options */
+function createStream(options) {
+  const { priority = 0, device } = checkOptions(options, ['priority', 'device']);
+  const level = checkInteger('priority', priority, -INT32_LIMIT, INT32_LIMIT - 1);
+  const state = { device: checkDevice(device), lifetime: new Lifetime() };
+  state.lifetime.id = addon().streamCreate(state, state.device, level);
+  return state;
+}
+
+/**
+ * Streams that others own, by device and handle. Collection could come after the owner has
+ * destroyed one, so they stay until they are disposed.
+ * @type {Map<string, CUDAStream>}
+ */
+const borrowed = new Map();
+
+/** @param {number} handle */
+function forgetBorrowedStream(handle) {
+  for (const [key, stream] of borrowed) if (key.endsWith(` ${handle}`)) stream.dispose();
+}
+
+class CUDAStream extends Resource {
+  #state;
+
+  /**
+   * @param {unknown} [options]
+   * @param {{ lifetime: Lifetime, device: number }} [adopted]
+   */
+  constructor(options, adopted) {
+    const state = options === ADOPT && adopted ? adopted : createStream(options);
+    super(state.lifetime);
+    this.#state = state;
+  }
+
+  /**
+   * @param {unknown} handle
+   * @param {unknown} [options]
+   */
+  static fromHandle(handle, options) {
+    const raw = checkInteger('handle', handle);
+    const device = checkDeviceOption(options);
+    const key = `${device} ${raw}`;
+    const known = borrowed.get(key);
+    if (known && !known.disposed) return known;
+    known?.dispose();
+
+    const lifetime = unscoped(() => new Lifetime());
+    lifetime.id = addon().streamBorrow(device, raw);
+    lifetime.onEnd = () => borrowed.delete(key);
+    const stream = new CUDAStream(ADOPT, { lifetime, device });
+    borrowed.set(key, stream);
+    return stream;
+  }
+
+  get #id() {
+    return /** @type {number} */ (checkStream(this));
+  }
+
+  get handle() {
+    return addon().streamHandle(checkQueue(this));
+  }
+
+  get device() {
+    return this.#state.device;
+  }
+
+  get priority() {
+    return addon().streamPriority(checkQueue(this));
+  }
+
+  /**
+   * @param {unknown} target
+   * @param {unknown} source
+   */
+  copy(target, source) {
+    const to = checkQueuedOperand('target', target, findView(source)?.type);
+    const from = checkQueuedOperand('source', source, to.type);
+    if (from.type !== to.type) {
+      throw new TypeError(
+        `source must hold ${to.type.name}, as target does, but holds ${from.type.name}. ` +
+          'setAsync() converts between types',
+      );
+    }
+    if (from.length > to.length) {
+      throw new RangeError(
+        `source must fit target's ${to.length} elements, but has ${from.length}`,
+      );
+    }
+    to.part(0, from.length).copyBytes(from, Order.QUEUED, checkQueue(this));
+    return this;
+  }
+
+  /**
+   * @param {unknown} array
+   * @param {unknown} value
+   */
+  fill(array, value) {
+    const view = checkQueuedOperand('array', array);
+    view.fill(value, Order.QUEUED, checkQueue(this, view.storage.device));
+    return this;
+  }
+
+  /** @param {unknown} event */
+  record(event) {
+    const state = checkEvent('event', event);
+    addon().eventRecord(state.liveId(), /** @type {number} */ (checkStream(this, state.device)));
+    state.wasRecorded = true;
+    return this;
+  }
+
+  /** @param {unknown} event */
+  wait(event) {
+    addon().eventWait(checkEvent('event', event).liveId(), this.#id);
+    return this;
+  }
+
+  /** @param {unknown[]} arrays */
+  use(...arrays) {
+    const id = checkQueue(this);
+    const memories = arrays.map((array, i) =>
+      checkQueuedOperand(`arrays[${i}]`, array).access(true),
+    );
+    for (const memory of memories) addon().memoryUse(memory, id);
+    return this;
+  }
+
+  /** @param {() => unknown} fn */
+  capture(fn) {
+    // Required here, since graphs need this module too.
+    return require('./graph').capture(this, fn);
+  }
+
+  query() {
+    return addon().streamQuery(this.#id);
+  }
+
+  synchronize() {
+    addon().streamSynchronize(this.#id);
+    throwLateError();
+    return this;
+  }
+
+  /** @param {unknown} [options] */
+  finished(options) {
+    return finished(options, () => addon().waitForStream(this.#id));
+  }
+
+  static {
+    stateOfStream = (stream) => {
+      if (isObject(stream) && #state in stream) return stream.#state;
+      throw typeError('stream', 'a CUDAStream', stream);
+    };
+  }
+}
+
+exports.CUDAStream = CUDAStream;
+exports.checkStream = checkStream;
+exports.checkQueue = checkQueue;
+exports.forgetBorrowedStream = forgetBorrowedStream;

@@ -1,0 +1,128 @@
+'use strict';
+
+const WITHOUT_A_GPU = 'To run without a GPU, set CUDAJS_EMULATE=1.';
+
+/** @type {Record<string, string>} */
+const ADVICE = {
+  CUDA_ERROR_SHARED_OBJECT_INIT_FAILED: `No NVIDIA driver was found. Install one, start the container with --gpus all, or set CUDAJS_DRIVER to the path of libcuda.so.1. ${WITHOUT_A_GPU}`,
+  CUDA_ERROR_STUB_LIBRARY: `That libcuda is the toolkit's stub, which is only for linking. Take its folder off LD_LIBRARY_PATH. ${WITHOUT_A_GPU}`,
+  CUDA_ERROR_NO_DEVICE: `The driver sees no GPU. Check CUDA_VISIBLE_DEVICES and nvidia-smi. ${WITHOUT_A_GPU}`,
+  CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER: 'Upgrade the NVIDIA driver to version 525 or newer.',
+  CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND: 'This needs a newer NVIDIA driver.',
+  CUDA_ERROR_OUT_OF_MEMORY:
+    'Dispose what you no longer need; memoryStats() shows what this process holds.',
+  CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED:
+    'Dispose the RegisteredMemory that already covers these bytes, or use that one.',
+  CUDA_ERROR_PEER_ACCESS_UNSUPPORTED: 'Ask canAccessPeerDevice() first.',
+  CUDA_ERROR_NO_BINARY_FOR_GPU: 'Build it for this device.',
+  CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
+    'All blocks must fit the GPU at once: use a smaller grid.',
+  CUDA_ERROR_NOT_READY: 'Wait for the work first, with finished() or synchronize().',
+};
+const AFTER_A_FAULT = 'The GPU context is lost, and only a new process gets it back.';
+
+class CUDAError extends Error {
+  /**
+   * @param {string} message
+   * @param {{ code: string, status: number, call: string, fatal: boolean }} details
+   */
+  constructor(message, { code, status, call, fatal }) {
+    super(message);
+    this.code = code;
+    this.status = status;
+    this.call = call;
+    this.fatal = fatal;
+  }
+}
+Object.defineProperty(CUDAError.prototype, 'name', {
+  value: 'CUDAError',
+  writable: true,
+  configurable: true,
+});
+
+/** @type {(message: string) => TypeError} */
+const disposedError = (message) =>
+  Object.assign(new TypeError(message), { code: 'ERR_CUDAJS_DISPOSED' });
+
+/** @type {(message: string) => TypeError} */
+const busyError = (message) => Object.assign(new TypeError(message), { code: 'ERR_CUDAJS_BUSY' });
+
+/** @type {(message: string) => Error} */
+const noNvrtcError = (message) =>
+  Object.assign(new Error(message), { code: 'ERR_CUDAJS_NO_NVRTC' });
+
+/** In the order of failure_kind_t in src/call.h, after FAIL_CUDA. */
+const PLAIN_ERRORS = [
+  TypeError,
+  RangeError,
+  disposedError,
+  (/** @type {string} */ message) => Object.assign(new Error(message), { code: 'ERR_CUDAJS_GL' }),
+  noNvrtcError,
+];
+
+/**
+ * Builds every error that the addon throws.
+ * @param {number} kind
+ * @param {string} detail
+ * @param {string} call
+ * @param {number} status
+ * @param {boolean} fatal
+ */
+function makeError(kind, detail, call, status, fatal) {
+  return kind > 0
+    ? PLAIN_ERRORS[kind - 1](detail)
+    : statusError(require('../../build/api/enums.json').CUresult, detail, call, status, fatal);
+}
+
+/**
+ * @param {Record<string, number>} statuses the library's, by name
+ * @param {string} detail
+ * @param {string} call
+ * @param {number} status
+ * @param {boolean} fatal
+ */
+function statusError(statuses, detail, call, status, fatal) {
+  const code =
+    Object.keys(statuses).find((key) => statuses[key] === status) ?? 'CUDA_ERROR_UNKNOWN';
+  const advice = fatal ? AFTER_A_FAULT : (ADVICE[code] ?? '');
+  const message = `${call} failed with ${code}${detail && ` (${detail})`}. ${advice}`;
+  return new CUDAError(message.trim(), { code, status, call, fatal });
+}
+
+/**
+ * Runs `fn`. Where the driver refuses with one of `codes`, the message says what that means here.
+ * @template T
+ * @param {string[]} codes without their `CUDA_ERROR_` prefix
+ * @param {string} explanation
+ * @param {() => T} fn
+ * @returns {T}
+ */
+function explaining(codes, explanation, fn) {
+  try {
+    return fn();
+  } catch (error) {
+    if (error instanceof CUDAError && codes.includes(error.code.replace('CUDA_ERROR_', ''))) {
+      throw new CUDAError(`${explanation} (${error.call} failed with ${error.code})`, error);
+    }
+    throw error;
+  }
+}
+
+/**
+ * What a kernel finds wrong cannot be thrown by its launch, so the next wait throws it.
+ * @type {(() => void) | undefined}
+ */
+let lateCheck;
+/** @param {() => void} throwIfAny */
+const afterWaits = (throwIfAny) => void (lateCheck = throwIfAny);
+const throwLateError = () => lateCheck?.();
+
+exports.CUDAError = CUDAError;
+exports.afterWaits = afterWaits;
+exports.busyError = busyError;
+exports.disposedError = disposedError;
+exports.explaining = explaining;
+exports.makeError = makeError;
+exports.noNvrtcError = noNvrtcError;
+exports.statusError = statusError;
+exports.throwLateError = throwLateError;
