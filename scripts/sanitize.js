@@ -35,7 +35,7 @@ const MODES = {
     // These spend their time in compilers and in JavaScript.
     command: [
       ...MOCHA,
-      '--ignore=test/{jit,ops}/*',
+      '--ignore=test/addons/{jit,ops}/*',
       '--invert',
       '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|the example that)',
     ],
@@ -56,7 +56,7 @@ const MODES = {
       'setarch',
       '--addr-no-randomize',
       ...MOCHA,
-      '--ignore=test/{jit,ops}/*',
+      '--ignore=test/addons/{jit,ops}/*',
       '--grep=^(Workers|promised copies|finished|the allocator|CUDAStream|random use agrees)',
     ],
   },
