@@ -4,7 +4,7 @@
 
 const { addonWithoutDriver } = require('../native/addon');
 const { checkInteger } = require('../util/check');
-const { Agreement } = require('./agreement');
+const { Agreement } = require('./side-effects');
 const { isInput, isOutput, isQuery, returnsStatus } = require('./c-type');
 const { Decoder, readInteger, textIn } = require('./decode');
 const { Encoder, writeAnyInteger } = require('./encode');

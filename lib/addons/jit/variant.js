@@ -3,7 +3,7 @@
 // The code for one signature, compiled on each device that needs it.
 
 const { compile, compileAsync } = require('../../compiler/compile');
-const { faultArguments, registerFaults } = require('../../kernel/faults');
+const { faultArguments, registerFaults } = require('../../kernel/failed-checks');
 const { launcherOf } = require('../../kernel/kernel');
 const { unscoped } = require('../../native/lifetime');
 const { findView } = require('../../memory/operand');

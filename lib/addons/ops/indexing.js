@@ -3,7 +3,7 @@
 // Operators that only move elements.
 
 const { checkInteger, typeError } = require('../../util/check');
-const { faultArguments, registerFaults } = require('../../kernel/faults');
+const { faultArguments, registerFaults } = require('../../kernel/failed-checks');
 const { checkScalar } = require('./arithmetic');
 const { blocksFor, operate } = require('./call');
 const { copyInto, deliver, mapInto, stridesOver } = require('./map');

@@ -26,7 +26,7 @@ function compileArguments(file, instances) {
   // Their headers take most of a compile's time.
   const defines = /__half|bfloat16/.test(instances.join()) ? { HAS_SMALL_FLOATS: 1 } : {};
   const headers = {
-    'fault.cuh': fs.readFileSync(path.join(__dirname, '../../kernel/fault.cuh'), 'utf8'),
+    'fault.cuh': fs.readFileSync(path.join(__dirname, '../../kernel/report.cuh'), 'utf8'),
   };
   return [fs.readFileSync(name, 'utf8'), { name, defines, headers, templates: instances }];
 }

@@ -1,6 +1,6 @@
 'use strict';
 
-const { faultArguments, registerFaults } = require('../../kernel/faults');
+const { faultArguments, registerFaults } = require('../../kernel/failed-checks');
 const { blocksFor, operate } = require('./call');
 const { contiguous, deliver, mapInto } = require('./map');
 const { pointerTo } = require('./parameters');

@@ -7,7 +7,7 @@ const fs = require('node:fs');
 /** What NVRTC needs for the code. */
 const FLAGS = ['-device-int128'];
 
-const PARAGRAPHS = ['../../../kernel/fault.cuh', 'runtime.cuh']
+const PARAGRAPHS = ['../../../kernel/report.cuh', 'runtime.cuh']
   .flatMap((file) => fs.readFileSync(`${__dirname}/${file}`, 'utf8').trim().split('\n\n').slice(1))
   .map((text) => ({ text, name: /^(?:__device__ .*?|struct \S+) (\w+) ?[({]/m.exec(text)?.[1] }));
 
