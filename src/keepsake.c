@@ -76,7 +76,7 @@ void keepsakes_tear_down(call_t *call) {
   }
 }
 
-// takeSpentKeepsake(): one value that is no longer needed, or undefined.
+// takeReleasedReference(): one value that is no longer needed, or undefined.
 static napi_value take(call_t *call) {
   keepsake_t *keepsake = take_spent(call->instance);
   if (!keepsake) return NULL;
@@ -87,4 +87,4 @@ static napi_value take(call_t *call) {
   return value;
 }
 
-const binding_t keepsake_bindings[] = {{"takeSpentKeepsake", take}, {0}};
+const binding_t keepsake_bindings[] = {{"takeReleasedReference", take}, {0}};

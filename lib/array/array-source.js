@@ -3,13 +3,14 @@
 // The forms of CUDAArray's constructor.
 
 const { isAnyArrayBuffer } = require('node:util').types;
-const { isObject, splitOptions, typeError } = require('../util/check');
-const { isHostArray } = require('../util/dtype');
+const { checkAllocation } = require('../memory/buffer');
 const { allocateForArray } = require('../memory/memory');
 const { findAnyStorage, findView, lengthOf } = require('../memory/operand');
-const { toIndex } = require('../util/range');
 const { disposingOnError } = require('../memory/storage');
 const { View } = require('../memory/view');
+const { isObject, splitOptions, typeError } = require('../util/check');
+const { isHostArray } = require('../util/dtype');
+const { toIndex } = require('../util/range');
 
 /** @import { DType } from '../util/dtype' */
 
@@ -18,9 +19,10 @@ const { View } = require('../memory/view');
  * @param {DType} type
  * @param {number} length
  * @param {unknown} options
+ * @param {number} [usualDevice]
  */
-function allocateView(type, length, options) {
-  const storage = allocateForArray(length, type.bytes, options);
+function allocateView(type, length, options, usualDevice) {
+  const storage = allocateForArray(length, type.bytes, checkAllocation(options, usualDevice));
   return new View(storage, type, 0, length, storage.lifetime);
 }
 

@@ -1,29 +1,34 @@
 'use strict';
 
-const { addon } = require('../native/addon');
-const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
 const { bufferOf } = require('../memory/buffer');
+const { exportMemory, openMemory } = require('../memory/ipc');
+const { allocateInOrder } = require('../memory/memory');
+const {
+  ViewHolder,
+  checkCopyOperand,
+  findAnyStorage,
+  findView,
+  lengthOf,
+  viewOf,
+} = require('../memory/operand');
+const { disposingOnError } = require('../memory/storage');
+const { View } = require('../memory/view');
+const { ADOPT, Lifetime } = require('../native/lifetime');
+const { checkStream } = require('../stream/stream-argument');
 const {
   checkOptions,
+  checkSignal,
   isPlainObject,
   rangeError,
   splitOptions,
   typeError,
 } = require('../util/check');
 const { TYPE } = require('../util/dtype');
-const { elementAt, iterate } = require('./elements');
-const { exportMemory, openMemory } = require('../memory/ipc');
-const { ADOPT, Lifetime } = require('../native/lifetime');
-const operand = require('../memory/operand');
 const { clampIndex, clampRange, toIndex, toInteger } = require('../util/range');
-const { disposingOnError } = require('../memory/storage');
-const { checkStream } = require('../stream/stream');
-const { View } = require('../memory/view');
-const { checkSignal } = require('../native/wait');
+const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
+const { elementAt, iterate, withIndexing } = require('./elements');
 
 /** @import { DType } from '../util/dtype' */
-
-const { checkCopyOperand, findView, lengthOf, viewOf } = operand;
 
 /** Loaded on first use, to keep require() quick. */
 const promised = () => require('../memory/transfer');
@@ -31,7 +36,7 @@ const promised = () => require('../memory/transfer');
 const INSPECTED_VALUES = 16;
 
 /**
- * Filled in by array-types.js.
+ * The class of each element type, as given to `defineType`.
  * @type {Map<DType, typeof CUDAArray>}
  */
 const CLASSES = new Map();
@@ -76,7 +81,7 @@ function planSet(view, source, offset) {
   const start = toInteger(offset);
   if (start < 0) throw rangeError('offset', '0 or more', offset);
   view.liveId();
-  if (source == null || (!findView(source) && operand.findAnyStorage(source))) {
+  if (source == null || (!findView(source) && findAnyStorage(source))) {
     throw typeError('source', 'a CUDAArray, a typed array or an array-like', source);
   }
   const values = findView(source) ?? Object(source);
@@ -103,7 +108,7 @@ function planCopy(view, name, value, [otherStart, begin, end]) {
   return { other, start, part: view.part(first, Math.min(last - first, other.length - start)) };
 }
 
-class CUDAArray extends operand.ViewHolder {
+class CUDAArray extends withIndexing(ViewHolder) {
   /**
    * @param {unknown} [source]
    * @param {any[]} rest
@@ -171,8 +176,7 @@ class CUDAArray extends operand.ViewHolder {
   }
 
   get address() {
-    const view = viewOf(this);
-    return addon().memoryAddress(view.liveId()) + view.byteOffset;
+    return viewOf(this).address;
   }
 
   /** @param {unknown} index */
@@ -216,11 +220,7 @@ class CUDAArray extends operand.ViewHolder {
     const [first, last] = clampRange(view.length, begin, end);
     const source = view.part(first, last - first);
     source.access(false);
-    const { device = view.storage.device, isolated } = checkOptions(options, [
-      'device',
-      'isolated',
-    ]);
-    const copy = allocateView(view.type, source.length, { device, isolated });
+    const copy = allocateView(view.type, source.length, options, view.storage.device);
     disposingOnError(copy, () => copy.copyBytes(source));
     return wrap(copy, this.constructor);
   }
@@ -332,6 +332,39 @@ class CUDAArray extends operand.ViewHolder {
   }
 }
 
-exports.CLASSES = CLASSES;
+/**
+ * Makes a subclass the array class of an element type.
+ * @param {typeof CUDAArray} Class
+ * @param {DType} type
+ */
+function defineType(Class, type) {
+  const BYTES_PER_ELEMENT = { value: type.bytes };
+  Object.defineProperties(Class, {
+    [TYPE]: { value: type },
+    TypedArray: { value: type.TypedArray },
+    BYTES_PER_ELEMENT,
+  });
+  Object.defineProperties(Class.prototype, {
+    [Symbol.toStringTag]: { value: Class.name },
+    BYTES_PER_ELEMENT,
+  });
+  CLASSES.set(type, Class);
+  return Class;
+}
+
+/**
+ * An uninitialized array that a stream will write first.
+ * @param {DType} type
+ * @param {number} length
+ * @param {number} device
+ * @param {number} streamId 0 for the default stream
+ */
+function allocateOnStream(type, length, device, streamId) {
+  const storage = allocateInOrder(length, type.bytes, device, streamId);
+  return wrap(new View(storage, type, 0, length, storage.lifetime));
+}
+
 exports.CUDAArray = CUDAArray;
+exports.allocateOnStream = allocateOnStream;
+exports.defineType = defineType;
 exports.wrap = wrap;

@@ -2,8 +2,7 @@
 
 // An array's elements one at a time: `array[i]`, `at` and iteration.
 
-const { Resource } = require('../native/lifetime');
-const { ViewHolder, findView } = require('../memory/operand');
+const { findView } = require('../memory/operand');
 
 /** @import { View } from '../memory/view' */
 
@@ -68,10 +67,20 @@ const indexing = {
   },
 };
 
-// Near the end of the prototype chain, a proxy sees only the keys that CUDAArray lacks. That gives
-// `array[i]` without slowing the making of an array. Resource's members are copied in front of it.
-Object.defineProperties(ViewHolder.prototype, Object.getOwnPropertyDescriptors(Resource.prototype));
-Object.setPrototypeOf(ViewHolder.prototype, new Proxy(Object.create(Resource.prototype), indexing));
+/**
+ * Gives a class `array[i]`, by putting a proxy into its prototype chain. A proxy there sees only the
+ * keys that the class lacks, and so does not slow the making of an array. The members that the class
+ * inherits are copied in front of the proxy, so that they stay quick too.
+ * @template {Function} T
+ * @param {T} Class
+ */
+function withIndexing(Class) {
+  const inherited = Object.getPrototypeOf(Class.prototype);
+  Object.defineProperties(Class.prototype, Object.getOwnPropertyDescriptors(inherited));
+  Object.setPrototypeOf(Class.prototype, new Proxy(Object.create(inherited), indexing));
+  return Class;
+}
 
 exports.elementAt = elementAt;
 exports.iterate = iterate;
+exports.withIndexing = withIndexing;

@@ -1,6 +1,6 @@
 'use strict';
 
-// The writer's end of a channel's sockets.
+// Accepts a channel's readers, and talks to each over its socket.
 
 const { once } = require('node:events');
 const net = require('node:net');
@@ -76,7 +76,7 @@ function serve(socket, host) {
   });
 }
 
-class Door {
+class Listener {
   /** @type {Set<net.Socket>} */
   #sockets = new Set();
   #server;
@@ -93,14 +93,14 @@ class Door {
   }
 
   /** @param {string} name */
-  async open(name) {
+  async listen(name) {
     await once(this.#server.listen({ fd: openSocket(name, true) }), 'listening');
     // A reader that cannot be accepted is told by its own socket.
     this.#server.on('error', () => {});
   }
 
   /** Frees the name. Readers that have joined stay. */
-  shut() {
+  stopListening() {
     this.#server.close();
   }
 
@@ -108,14 +108,14 @@ class Door {
    * Settles once the system has taken every reader's last message, or the reader has gone.
    * @param {string | undefined} error
    */
-  async dismissAll(error) {
+  async disconnectAll(error) {
     /** @param {net.Socket} socket */
-    const dismiss = (socket) =>
+    const disconnect = (socket) =>
       new Promise((resolve) =>
         socket.on('close', resolve).end(lineOf({ kind: 'end', error }), () => socket.destroy()),
       );
-    await Promise.all([...this.#sockets].map(dismiss));
+    await Promise.all([...this.#sockets].map(disconnect));
   }
 }
 
-exports.Door = Door;
+exports.Listener = Listener;

@@ -1,21 +1,21 @@
 'use strict';
 
-const { constants } = require('node:os');
 const net = require('node:net');
+const { constants } = require('node:os');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { deviceWithUuid } = require('../memory/ipc');
 const { addon } = require('../native/addon');
+const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
 const {
   checkBoolean,
   checkChoice,
   checkInteger,
   checkOptions,
+  checkSignal,
   checkString,
 } = require('../util/check');
 const { DTYPES } = require('../util/dtype');
 const { CUDAError } = require('../util/error');
-const { deviceWithUuid } = require('../memory/ipc');
-const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
-const { checkSignal } = require('../native/wait');
 const { Changes } = require('./changes');
 const { Slot } = require('./slot');
 const wire = require('./wire');

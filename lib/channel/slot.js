@@ -1,11 +1,11 @@
 'use strict';
 
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Order, addon } = require('../native/addon');
 const { wrap } = require('../array/array');
-const { Lifetime } = require('../native/lifetime');
 const { Storage } = require('../memory/storage');
 const { View } = require('../memory/view');
+const { Order, addon } = require('../native/addon');
+const { Lifetime } = require('../native/lifetime');
 const { settle } = require('../native/wait');
 const { POLL_MILLISECONDS } = require('./changes');
 

@@ -1,17 +1,22 @@
 'use strict';
 
 const { randomUUID } = require('node:crypto');
-const { refuseInCapture } = require('../device/capturing');
-const { checkInteger, checkOptions, rangeError, typeError } = require('../util/check');
+const { capturing } = require('../device/capturing');
 const { checkDevice } = require('../device/device');
 const { identityOf } = require('../device/device-properties');
-const { checkType } = require('../util/dtype');
-const { disposedError } = require('../util/error');
 const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
-const { checkStream } = require('../stream/stream');
-const { checkSignal } = require('../native/wait');
+const { checkStream } = require('../stream/stream-argument');
+const {
+  checkInteger,
+  checkOptions,
+  checkSignal,
+  disposedError,
+  rangeError,
+  typeError,
+} = require('../util/check');
+const { checkType } = require('../util/dtype');
 const { Changes } = require('./changes');
-const { Door } = require('./listener');
+const { Listener } = require('./listener');
 const { Ring } = require('./ring');
 const { Slot } = require('./slot');
 const { MAX_META_BYTES, MAX_SLOTS, PROTOCOL_VERSION, checkName } = require('./wire');
@@ -69,7 +74,7 @@ class Writer {
       slots: size,
     };
     const onChange = () => this.changes.notify();
-    this.door = new Door({ ring: this.ring, slots: this.slots, hello, onChange });
+    this.listener = new Listener({ ring: this.ring, slots: this.slots, hello, onChange });
     this.lifetime.onEnd = () => void (this.closing = this.#close());
   }
 
@@ -110,14 +115,14 @@ class Writer {
   }
 
   async #close() {
-    this.door.shut();
+    this.listener.stopListening();
     for (const frame of this.framesInHand) frame.end();
     this.changes.notify();
     await this.returning;
     // A reader that skips frames still gets the last.
     for (const subscriber of this.ring.subscribers) this.ring.ask(subscriber);
     for (const slot of this.slots) slot.dispose();
-    await this.door.dismissAll(this.failure?.message);
+    await this.listener.disconnectAll(this.failure?.message);
   }
 }
 
@@ -159,7 +164,7 @@ class WritableFrame extends Resource {
 
   /** @param {unknown} [options] */
   publish(options) {
-    refuseInCapture('publish()');
+    capturing.refuse('publish()');
     const { stream, meta } = checkOptions(options, ['stream', 'meta']);
     const publication = { meta: checkMeta(meta), streamId: checkStream(stream, this.#device) };
     if (this.#lifetime.ended) {
@@ -250,7 +255,7 @@ async function createChannel(options) {
   try {
     while (writer.slots.length < size) writer.slots.push(new Slot(layout));
     for (const slot of writer.slots) slot.clear();
-    await writer.door.open(name);
+    await writer.listener.listen(name);
   } catch (error) {
     writer.lifetime.end();
     await writer.closing;

@@ -6,9 +6,9 @@ const { createHash, randomUUID } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { version } = require('../../package.json');
 const { readIncludes } = require('./compile-includes');
 const { FORMAT_VERSION, decodeModule, encodeModule } = require('./module-format');
-const { version } = require('../../package.json');
 
 /** @import { Target } from '../device/compatibility' */
 /** @import { Request } from './compile-request' */
@@ -113,9 +113,23 @@ function writeEntry(entry, built) {
   orNothing(() => evict(path.dirname(entry)));
 }
 
-exports.cacheFolder = cacheFolder;
+/**
+ * A text file in the cache's folder, for something else that can be worked out again if it is lost.
+ * @param {string} name
+ * @returns {{ read(): string | undefined, write(text: string): void } | undefined} undefined if the
+ *   cache is off
+ */
+function cacheFile(name) {
+  const folder = cacheFolder();
+  if (!folder) return undefined;
+  const file = path.join(folder, name);
+  return {
+    read: () => orNothing(() => fs.readFileSync(file, 'utf8')),
+    write: (text) => writeAtomically(file, text),
+  };
+}
+
+exports.cacheFile = cacheFile;
 exports.entryFor = entryFor;
-exports.orNothing = orNothing;
 exports.readEntry = readEntry;
-exports.writeAtomically = writeAtomically;
 exports.writeEntry = writeEntry;

@@ -1,23 +1,23 @@
 'use strict';
 
-const { addon, addonWithoutDriver } = require('../native/addon');
-const { checkOptions, rangeError } = require('../util/check');
 const {
   HardwareCompatibilityLevel,
   architectureOf,
   checkTarget,
   targetName,
 } = require('../device/compatibility');
-const { entryFor, readEntry, writeEntry } = require('./compile-cache');
-const { COMPILE_OPTIONS, makeRequest } = require('./compile-request');
 const { checkDevice } = require('../device/device');
 const { describePtx, withTypes } = require('../kernel/kernel-info');
+const { parseDeclaration } = require('../kernel/signature');
+const { addon, addonWithoutDriver } = require('../native/addon');
+const { settle } = require('../native/wait');
+const { checkOptions, checkSignal, rangeError } = require('../util/check');
+const { entryFor, readEntry, writeEntry } = require('./compile-cache');
+const { COMPILE_OPTIONS, makeRequest } = require('./compile-request');
 const { encodeModule } = require('./module-format');
 const { loadBuilt } = require('./module-load');
 const { compileError, runInBackground, runNow, textOf } = require('./nvrtc-run');
 const { findCompiler } = require('./nvrtc-search');
-const { parseDeclaration } = require('../kernel/signature');
-const { checkSignal, settle } = require('../native/wait');
 
 /** @import { Target } from '../device/compatibility' */
 /** @import { Request } from './compile-request' */

@@ -2,16 +2,16 @@
 
 // Puts code on a device.
 
-const { addon, versionName } = require('../native/addon');
-const { hostBytesOf, typeError } = require('../util/check');
 const { checkCovers } = require('../device/compatibility');
 const { checkDeviceOption } = require('../device/device');
-const { explaining } = require('../util/error');
 const { describePtx } = require('../kernel/kernel-info');
-const { ADOPT } = require('../native/lifetime');
 const { CUDAModule, makeState } = require('../kernel/module');
-const { decodeModule, isBuiltModule } = require('./module-format');
 const { checkImage } = require('../kernel/module-image');
+const { addon, versionName } = require('../native/addon');
+const { ADOPT } = require('../native/lifetime');
+const { hostBytesOf, typeError } = require('../util/check');
+const { explaining } = require('../util/error');
+const { decodeModule, isBuiltModule } = require('./module-format');
 
 /** @import { BuiltModule } from './module-format' */
 

@@ -4,8 +4,8 @@
 
 const os = require('node:os');
 const { addonWithoutDriver: addon } = require('../native/addon');
-const { CUDAError } = require('../util/error');
 const { settle } = require('../native/wait');
+const { CUDAError } = require('../util/error');
 
 /** @import { CompilerOutput } from '../native/native' */
 /** @import { Compiler } from './nvrtc-search' */

@@ -32,13 +32,17 @@ class Capture {
   }
 }
 
-const capturing = { current: /** @type {Capture | undefined} */ (undefined) };
+const capturing = {
+  current: /** @type {Capture | undefined} */ (undefined),
 
-/** @param {string} what */
-function refuseInCapture(what) {
-  if (capturing.current) throw new TypeError(`${what} cannot be called inside capture()`);
-}
+  /**
+   * Throws during a capture, for a call that a graph cannot hold.
+   * @param {string} what
+   */
+  refuse(what) {
+    if (this.current) throw new TypeError(`${what} cannot be called inside capture()`);
+  },
+};
 
 exports.Capture = Capture;
 exports.capturing = capturing;
-exports.refuseInCapture = refuseInCapture;

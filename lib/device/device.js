@@ -1,11 +1,12 @@
 'use strict';
 
 const { addon } = require('../native/addon');
-const { refuseInCapture } = require('./capturing');
-const check = require('../util/check');
-const { identityOf, propertiesOf } = require('./device-properties');
-const { explaining, throwLateError } = require('../util/error');
+const { throwIfReported } = require('../native/reports');
 const { finished } = require('../native/wait');
+const check = require('../util/check');
+const { explaining } = require('../util/error');
+const { capturing } = require('./capturing');
+const { identityOf, propertiesOf } = require('./device-properties');
 
 /** @import { Properties } from './device-properties' */
 
@@ -163,9 +164,9 @@ class CUDADevice {
   }
 
   synchronize() {
-    refuseInCapture('device.synchronize()');
+    capturing.refuse('device.synchronize()');
     addon().deviceSynchronize(this.#id);
-    throwLateError();
+    throwIfReported();
     return this;
   }
 
@@ -175,7 +176,7 @@ class CUDADevice {
   }
 
   reset() {
-    refuseInCapture('device.reset()');
+    capturing.refuse('device.reset()');
     addon().deviceReset(this.#id);
     return this;
   }

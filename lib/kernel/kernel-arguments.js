@@ -2,9 +2,9 @@
 
 // For each parameter, a function that checks an argument and writes it into the launch block.
 
+const { findGpuOperand, findView } = require('../memory/operand');
 const { has, hostBytesOf, rangeError, typeError } = require('../util/check');
 const { DTYPES } = require('../util/dtype');
-const { findGpuOperand, findView } = require('../memory/operand');
 const { parseType } = require('./signature');
 
 /** @import { DType } from '../util/dtype' */
@@ -146,8 +146,8 @@ function opaqueWriter(slot, { type, ptx }) {
  * @returns {number | undefined}
  */
 function sizeOfType(type) {
-  const { isPointer, element, lanes } = parseType(type);
-  return isPointer ? 8 : element && element.bytes * lanes;
+  const { isPointer, element, components } = parseType(type);
+  return isPointer ? 8 : element && element.bytes * components;
 }
 
 /**
@@ -159,7 +159,7 @@ function writerFor(slot, parameter) {
   const type = parameter.type ? parseType(parameter.type) : undefined;
   if (type?.isPointer) return pointerWriter(slot, type);
   if (!type?.element) return opaqueWriter(slot, parameter);
-  if (type.lanes > 1) return bytesWriter(slot);
+  if (type.components > 1) return bytesWriter(slot);
   if (type.element.isFloat) return floatWriter(slot, type.element);
   if (type.base === 'bool') return integerWriter(slot, 'bool');
   return integerWriter(slot, type.element.isUnsigned ? 'unsigned' : 'signed');

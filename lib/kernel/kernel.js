@@ -4,12 +4,6 @@ const { addon } = require('../native/addon');
 const { ADOPT, Resource } = require('../native/lifetime');
 
 /**
- * For the add-ons, which write a kernel's arguments with no list in between.
- * @type {(kernel: CUDAKernel) => import('./launcher').Launcher}
- */
-let launcherOf;
-
-/**
  * @this {((value: unknown) => void)[]} the writers
  * @param {unknown[]} given the config, and then every argument
  */
@@ -58,7 +52,7 @@ class CUDAKernel extends Resource {
     const launcher = this.#launcher;
     const { writers } = launcher;
     const count = Math.max(arguments.length - 1, 0);
-    const turn = launcher.begin(config, count);
+    const launchNumber = launcher.begin(config, count);
     if (count > 0) writers[0](a);
     if (count > 1) writers[1](b);
     if (count > 2) writers[2](c);
@@ -66,17 +60,12 @@ class CUDAKernel extends Resource {
     if (count > 4) writers[4](e);
     if (count > 5) writers[5](f);
     if (count > 6) writeOthers.apply(writers, /** @type {any} */ (arguments));
-    launcher.end(turn);
+    launcher.end(launchNumber);
   }
 
   [Symbol.for('nodejs.util.inspect.custom')]() {
     return `CUDAKernel ${this.name}(${this.signature}) on device ${this.device}`;
   }
-
-  static {
-    launcherOf = (kernel) => kernel.#launcher;
-  }
 }
 
 exports.CUDAKernel = CUDAKernel;
-exports.launcherOf = launcherOf;

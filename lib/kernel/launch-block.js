@@ -38,16 +38,6 @@ class LaunchBlock {
   }
 
   /**
-   * Zeroes a struct of whole words.
-   * @param {number} parameter
-   * @param {number} bytes
-   */
-  clear(parameter, bytes) {
-    const at = this.offsets[parameter] / 4;
-    for (let i = 0; i < bytes / 4; i++) this.words[at + i] = 0;
-  }
-
-  /**
    * Has the addon check a range, and write its address into a parameter.
    * @param {number} parameter
    * @param {number} memoryId

@@ -2,10 +2,10 @@
 
 // Turns a launch's options into a grid, a block and shared memory that the device can run.
 
-const { addon, driverEnum } = require('../native/addon');
-const { checkBoolean, checkInteger, isObject, rangeError, typeError } = require('../util/check');
 const { sharedMemoryLimit } = require('../device/compatibility');
 const { attributeOf, identityOf } = require('../device/device-properties');
+const { addon, driverEnum } = require('../native/addon');
+const { checkBoolean, checkInteger, isObject, rangeError, typeError } = require('../util/check');
 const { Word } = require('./launch-block');
 
 const WARP = 32;

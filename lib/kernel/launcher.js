@@ -3,18 +3,18 @@
 // What a CUDAKernel does. It is apart so that a program with no kernel never loads it.
 
 const { addon } = require('../native/addon');
+const { checkQueue } = require('../stream/stream-argument');
 const { checkOptions } = require('../util/check');
 const { sizeOfType, writerFor } = require('./kernel-arguments');
 const { LaunchBlock } = require('./launch-block');
 const { LaunchShape } = require('./launch-shape');
 const { splitParameters } = require('./signature');
-const { checkQueue } = require('../stream/stream');
 
 /** @import { KernelInfo, Parameter } from './kernel-info' */
 /** @import { ModuleState } from './module' */
 
 /** Keeps the count a small integer, which needs no allocation. */
-const TURN_MASK = 2 ** 30 - 1;
+const COUNT_MASK = 2 ** 30 - 1;
 const LAUNCH_OPTIONS = [
   'threads',
   'grid',
@@ -59,8 +59,8 @@ function reconcile({ name, parameters }, driverSizes, signature) {
 }
 
 class Launcher {
-  /** Counts launches, since they all write one block. */
-  turn = 0;
+  /** All launches write one block, so one that began inside another would spoil it. This shows that. */
+  launchCount = 0;
 
   /**
    * @param {ModuleState} state with the kernel's own lifetime
@@ -92,34 +92,25 @@ class Launcher {
    */
   begin(config, argumentCount) {
     const { writers } = this;
-    const turn = this.takeTurn();
+    this.state.lifetime.liveId('kernel');
+    const launchNumber = (this.launchCount = (this.launchCount + 1) & COUNT_MASK);
     const options = checkOptions(config ?? null, LAUNCH_OPTIONS, 'config');
     if (argumentCount !== writers.length) {
       throw new TypeError(
         `${this.name}(${this.signature}) takes ${writers.length} arguments, but got ${argumentCount}`,
       );
     }
-    this.configure(options);
-    return turn;
-  }
-
-  takeTurn() {
-    this.state.lifetime.liveId('kernel');
-    return (this.turn = (this.turn + 1) & TURN_MASK);
-  }
-
-  /** @param {Readonly<Record<string, unknown>>} options whose names have been checked */
-  configure(options) {
     this.shape.write(options, this.block.words);
     this.block.begin(checkQueue(options.stream, this.state.device));
+    return launchNumber;
   }
 
   /**
    * Launches, once every writer has been called.
-   * @param {number} turn
+   * @param {number} launchNumber from `begin`
    */
-  end(turn) {
-    if (this.turn !== turn)
+  end(launchNumber) {
+    if (this.launchCount !== launchNumber)
       throw new TypeError('A getter launched the kernel while its arguments were being read');
     addon().launch(this.state.lifetime.id);
   }

@@ -1,13 +1,13 @@
 'use strict';
 
-const { addon } = require('../native/addon');
-const { bufferOf } = require('../memory/buffer');
-const { checkInteger, checkOptions, checkString } = require('../util/check');
 const { HardwareCompatibilityLevel } = require('../device/compatibility');
 const { checkDeviceOption } = require('../device/device');
-const { CUDAKernel } = require('./kernel');
+const { bufferOver } = require('../memory/buffer');
+const { disposingOnError } = require('../memory/storage');
+const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
-const { Storage, disposingOnError } = require('../memory/storage');
+const { checkInteger, checkOptions, checkString } = require('../util/check');
+const { CUDAKernel } = require('./kernel');
 
 /** @import { KernelInfo } from './kernel-info' */
 
@@ -117,15 +117,14 @@ class CUDAModule extends Resource {
     const symbol = variableSymbol(checkString('name', name));
     const id = this.#state.lifetime.liveId('module');
     return this.#member(symbol, () => {
-      const storage = new Storage('global', this.device, 0);
-      storage.lifetime.id = addon().moduleGlobal(storage, id, symbol) ?? 0;
-      if (!storage.lifetime.id) {
+      const { buffer, lifetime } = bufferOver('global', this.device, (storage) => {
+        const memoryId = addon().moduleGlobal(storage, id, symbol);
+        if (memoryId) return memoryId;
         throw new RangeError(
           `The module has no __device__ or __constant__ variable named '${name}'`,
         );
-      }
-      storage.byteLength = addon().memoryCapacity(storage.lifetime.id);
-      return [storage.lifetime, bufferOf(storage)];
+      });
+      return [lifetime, buffer];
     });
   }
 

@@ -1,13 +1,16 @@
-// How a kernel reports a failed check to faults.js. It goes in the namespace js, after Int.
+namespace js {
 
 // The host reads this. One store writes it, so two threads cannot mix their reports.
-struct alignas(16) Fault {
+struct alignas(16) Report {
   double value;
   unsigned long long length_and_site;
 };
 
-__device__ inline void report(js::Fault *fault, int site, double value = 0, Int length = 0) {
-  if (*(volatile unsigned long long *)&fault->length_and_site) return;
-  *fault = js::Fault{value, (unsigned long long)length << 24 | site};
+// Tells the host of a failed check, unless another thread already has.
+__device__ inline void report(Report *to, int site, double value = 0, long long length = 0) {
+  if (*(volatile unsigned long long *)&to->length_and_site) return;
+  *to = Report{value, (unsigned long long)length << 24 | site};
   __threadfence_system();
 }
+
+}  // namespace js

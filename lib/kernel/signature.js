@@ -1,7 +1,6 @@
 'use strict';
 
-// Reads C++ names and parameter lists, as the demangler prints them or as a user writes them, and
-// spells element types.
+// Reads C++ names and parameter lists, as the demangler prints them or as a user writes them.
 
 const { rangeError } = require('../util/check');
 const { DTYPES } = require('../util/dtype');
@@ -38,7 +37,7 @@ const VECTOR =
  * @property {boolean} isPointer
  * @property {boolean} isConst whether what it points to cannot be written
  * @property {DType | undefined} element its own type, or that of its vector's components
- * @property {number} lanes more than 1 for a vector type such as float4
+ * @property {number} components more than 1 for a vector type such as float4
  * @property {number} alignment of `base`, or 1 if that is not known
  */
 
@@ -83,9 +82,9 @@ function layoutOf(base) {
   const [, unsigned, name, count, stated] = VECTOR.exec(base) ?? [];
   const scalar = count ? `${unsigned && 'unsigned '}${name.replace('longlong', 'long')}` : base;
   const element = SCALARS.get(scalar.replace('unsigned int', 'unsigned'));
-  const lanes = Number(count ?? 1);
-  const natural = (element?.bytes ?? 1) * (lanes === 3 ? 1 : lanes);
-  return { element, lanes, alignment: Number(stated ?? Math.min(natural, 16)) };
+  const components = Number(count ?? 1);
+  const natural = (element?.bytes ?? 1) * (components === 3 ? 1 : components);
+  return { element, components, alignment: Number(stated ?? Math.min(natural, 16)) };
 }
 
 /**
@@ -126,30 +125,6 @@ function parseDeclaration(spelling) {
   return { name, types: splitParameters(spelling.slice(open + 1, -1)) };
 }
 
-/**
- * The one spelling of each that generated code uses.
- * @type {Record<string, string>}
- */
-const ELEMENT_TYPES = {
-  int8: 'signed char',
-  int16: 'short',
-  int32: 'int',
-  int64: 'long long',
-  uint8: 'unsigned char',
-  uint8clamped: 'unsigned char',
-  uint16: 'unsigned short',
-  uint32: 'unsigned',
-  uint64: 'unsigned long long',
-  float16: '__half',
-  bfloat16: '__nv_bfloat16',
-  float32: 'float',
-  float64: 'double',
-};
-
-/** @param {DType} dtype */
-const elementType = (dtype) => ELEMENT_TYPES[dtype.name];
-
-exports.elementType = elementType;
 exports.parseDeclaration = parseDeclaration;
 exports.parseType = parseType;
 exports.splitParameters = splitParameters;

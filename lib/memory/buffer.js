@@ -1,13 +1,13 @@
 'use strict';
 
 const { isSharedArrayBuffer } = require('node:util').types;
-const { Order, addon } = require('../native/addon');
-const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
 const { checkDevice, checkDeviceOption } = require('../device/device');
-const { releaseKeepsakes } = require('./foreign');
-const { openMemory } = require('./ipc');
+const { Order, addon } = require('../native/addon');
+const { dropReleasedReferences } = require('../native/host-references');
 const { ADOPT, Resource } = require('../native/lifetime');
+const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
 const { clampRange, toIndex } = require('../util/range');
+const { openMemory } = require('./ipc');
 const { Storage, allocateDevice, disposingOnError } = require('./storage');
 
 const ZERO_BYTE = new Uint8Array(1);
@@ -22,10 +22,24 @@ function storageOf(buffer) {
   return storage;
 }
 
-/** @param {unknown} options */
-function checkAllocation(options) {
-  const { device, isolated = false } = checkOptions(options, ['device', 'isolated']);
-  return { device: checkDevice(device), isolated: checkBoolean('isolated', isolated) };
+/**
+ * An option beside `device` and `isolated`, which users cannot name. It turns off the rounding of
+ * sizes, for memory whose importer will take the allocation's size to be the buffer's.
+ */
+const EXACT_SIZE = Symbol('exact size');
+
+/**
+ * @param {unknown} options
+ * @param {number} [usualDevice] where the memory goes by default, if not on the current device
+ */
+function checkAllocation(options, usualDevice) {
+  const given = checkOptions(options, ['device', 'isolated']);
+  const { device = usualDevice, isolated = false } = given;
+  return {
+    device: checkDevice(device),
+    isolated: checkBoolean('isolated', isolated),
+    exact: EXACT_SIZE in given,
+  };
 }
 
 /** @param {unknown} byteLength */
@@ -45,8 +59,8 @@ function zeroed(storage) {
 
 /** @type {(byteLength: unknown, options: unknown) => Storage} */
 function allocateZeroed(byteLength, options) {
-  const { device, isolated } = checkAllocation(options);
-  return zeroed(allocateDevice(checkByteLength(byteLength), device, isolated));
+  const placement = checkAllocation(options);
+  return zeroed(allocateDevice(checkByteLength(byteLength), placement));
 }
 
 /** @type {(byteLength: number, device: number) => Storage} */
@@ -102,10 +116,10 @@ class CUDABuffer extends Resource {
     const source = this.#storage;
     const [first, last] = clampRange(source.byteLength, begin, end);
     const id = source.access(first, last, false);
-    const copy = (HOST_VISIBLE_ALLOCATORS[source.kind] ?? allocateDevice)(
-      last - first,
-      source.device,
-    );
+    const { kind, device } = source;
+    const copy =
+      HOST_VISIBLE_ALLOCATORS[kind]?.(last - first, device) ??
+      allocateDevice(last - first, { device });
     disposingOnError(copy, () =>
       addon().copy(Order.BLOCKING, undefined, last - first, copy.liveId(), 0, id, first),
     );
@@ -177,7 +191,7 @@ class RegisteredMemory extends CUDABuffer {
     const device = checkDeviceOption(options);
     const bytes = new Uint8Array(shared);
     if (bytes.length === 0) throw rangeError('buffer.byteLength', '1 or more', 0);
-    releaseKeepsakes();
+    dropReleasedReferences(addon());
     const storage = new Storage('registered', device, bytes.length);
     storage.lifetime.id = addon().registerHost(storage, device, bytes);
     storage.lifetime.held = shared;
@@ -233,6 +247,19 @@ function bufferOf(storage) {
   );
 }
 
+/**
+ * A buffer over memory that something else owns, such as a module or a GL object.
+ * @param {import('./storage').Kind} kind
+ * @param {number} device
+ * @param {(storage: Storage) => number} open gives the addon's id for the memory
+ */
+function bufferOver(kind, device, open) {
+  const storage = new Storage(kind, device, 0);
+  storage.lifetime.id = open(storage);
+  storage.byteLength = addon().memoryCapacity(storage.lifetime.id);
+  return { buffer: bufferOf(storage), lifetime: storage.lifetime };
+}
+
 exports.CUDABuffer = CUDABuffer;
 exports.DeviceMemory = DeviceMemory;
 exports.IpcMemory = IpcMemory;
@@ -240,7 +267,8 @@ exports.ManagedMemory = ManagedMemory;
 exports.MappedGLMemory = MappedGLMemory;
 exports.PinnedMemory = PinnedMemory;
 exports.RegisteredMemory = RegisteredMemory;
-exports.allocateZeroed = allocateZeroed;
+exports.EXACT_SIZE = EXACT_SIZE;
 exports.bufferOf = bufferOf;
+exports.bufferOver = bufferOver;
 exports.checkAllocation = checkAllocation;
 exports.findStorage = findStorage;

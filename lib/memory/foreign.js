@@ -2,36 +2,21 @@
 
 // Memory that another library owns: any object with a numeric `ptr` and `byteLength`.
 
-const { addon, news } = require('../native/addon');
-const { checkInteger, isObject } = require('../util/check');
+const { addon } = require('../native/addon');
+const { dropReleasedReferences } = require('../native/host-references');
 const { unscoped } = require('../native/lifetime');
+const { checkInteger } = require('../util/check');
 const { Storage } = require('./storage');
 
 /** @typedef {{ ptr: number, byteLength: number, dispose?: unknown }} Foreign */
-/**
- * What the addon holds for as long as the GPU may touch the memory.
- * @typedef {{ source: Foreign, disposeWhenSpent: boolean }} Keepsake
- */
+/** @import { HostReference } from '../native/host-references' */
 
 /**
- * Ids, because a Storage as the value would be kept alive by the addon's hold on the key.
+ * The addon keeps each key alive until its Storage is collected. A Storage as the value would
+ * therefore never be collected, so the values are ids.
  * @type {WeakMap<Foreign, number>}
  */
 const ids = new WeakMap();
-
-/**
- * @param {unknown} value
- * @returns {value is Foreign}
- */
-const isForeign = (value) => isObject(value) && 'ptr' in value && 'byteLength' in value;
-
-function releaseKeepsakes() {
-  for (let spent; (spent = addon().takeSpentKeepsake());) {
-    const { source, disposeWhenSpent } = /** @type {Partial<Keepsake>} */ (spent);
-    if (disposeWhenSpent && typeof source?.dispose === 'function') source.dispose();
-  }
-}
-news.keepsakesSpent = releaseKeepsakes;
 
 class ForeignStorage extends Storage {
   #ptr = -1;
@@ -60,24 +45,31 @@ class ForeignStorage extends Storage {
 
     checkInteger('ptr', ptr);
     checkInteger('byteLength', byteLength);
-    const keepsake = { source, disposeWhenSpent: false };
-    const newId = addon().wrapForeign(this, ptr, byteLength, keepsake);
+    const reference = { source };
+    const newId = addon().wrapForeign(this, ptr, byteLength, reference);
     addon().release(id);
     ids.set(source, newId);
-    this.lifetime.held = keepsake;
+    this.lifetime.held = reference;
     this.#ptr = ptr;
     this.lifetime.id = newId;
     this.byteLength = byteLength;
     this.device = addon().memoryDevice(newId);
-    releaseKeepsakes();
+    dropReleasedReferences(addon());
     return newId;
   }
 }
 
-/** @this {import('../native/lifetime').Lifetime} */
+/**
+ * Disposes the source once the GPU has finished with it.
+ * @this {import('../native/lifetime').Lifetime}
+ */
 function disposeSource() {
-  if (this.held) /** @type {Keepsake} */ (this.held).disposeWhenSpent = true;
-  releaseKeepsakes();
+  const reference = /** @type {(HostReference & { source: Foreign }) | undefined} */ (this.held);
+  if (reference) {
+    const { source } = reference;
+    reference.onRelease = () => typeof source.dispose === 'function' && source.dispose();
+  }
+  dropReleasedReferences(addon());
 }
 
 /**
@@ -94,6 +86,4 @@ function viewForeign(source) {
 const adoptForeign = (source) => new ForeignStorage(source, true);
 
 exports.adoptForeign = adoptForeign;
-exports.isForeign = isForeign;
-exports.releaseKeepsakes = releaseKeepsakes;
 exports.viewForeign = viewForeign;

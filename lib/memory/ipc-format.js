@@ -2,9 +2,13 @@
 
 // Reads an IPC handle that came from outside. docs/ipc.md describes the format.
 
+const { checkDevice } = require('../device/device');
+const { identityOf } = require('../device/device-properties');
 const {
+  checkByteList,
   checkChoice,
   checkInteger,
+  checkJson,
   checkOptions,
   checkString,
   hostBytesOf,
@@ -12,47 +16,13 @@ const {
   rangeError,
   typeError,
 } = require('../util/check');
-const { checkDevice } = require('../device/device');
-const { identityOf } = require('../device/device-properties');
 const { DTYPES, checkType } = require('../util/dtype');
 
 /** @import { DType } from '../util/dtype' */
 
 const FORMAT_VERSION = 1;
 const HANDLE_BYTES = 64;
-const MAX_JSON_LENGTH = 2 ** 16;
 const MAX_AXES = 64;
-
-/** @type {(name: string, expected: string, text: string) => any} */
-function parseJson(name, expected, text) {
-  if (text.length > MAX_JSON_LENGTH) {
-    throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, text.length);
-  }
-  try {
-    // Trimming also drops a byte-order mark.
-    return JSON.parse(text.trim());
-  } catch {
-    throw typeError(name, expected, text);
-  }
-}
-
-/** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
-function checkHandleBytes(name, bytes, length) {
-  if (!Array.isArray(bytes) && !(bytes instanceof Uint8Array)) {
-    throw typeError(name, `an array of ${length} bytes`, bytes);
-  }
-  if (bytes.length !== length) {
-    throw rangeError(`${name}.length`, String(length), bytes.length);
-  }
-  // From Node's pool, since the addon would have to move a small array of its own off the heap.
-  const copy = Buffer.allocUnsafe(length);
-  for (let i = 0; i < length; i++) {
-    const byte = bytes[i];
-    if (typeof byte === 'number') copy[i] = byte;
-    if (copy[i] !== byte) checkInteger(`${name}[${i}]`, byte, 0, 255);
-  }
-  return copy;
-}
 
 /**
  * @param {unknown} input an IpcHandle, its JSON, or what that parses to
@@ -60,7 +30,7 @@ function checkHandleBytes(name, bytes, length) {
  */
 function parseHandle(input, kind) {
   let fields =
-    typeof input === 'string' ? parseJson('handle', 'an IPC handle or its JSON', input) : input;
+    typeof input === 'string' ? checkJson('handle', 'an IPC handle or its JSON', input) : input;
   if (isObject(fields) && typeof fields.toJSON === 'function') fields = fields.toJSON();
   if (!isObject(fields)) throw typeError('handle', 'an IPC handle or its JSON', input);
 
@@ -74,7 +44,7 @@ function parseHandle(input, kind) {
   if (fields.kind !== kind) throw typeError('handle.kind', `'${kind}'`, fields.kind);
   return {
     fields,
-    bytes: checkHandleBytes('handle.handle', fields.handle, HANDLE_BYTES),
+    bytes: checkByteList('handle.handle', fields.handle, HANDLE_BYTES),
     deviceUuid: checkString('handle.deviceUuid', fields.deviceUuid),
     exporter: Number.isInteger(fields.pid) ? `process ${fields.pid}` : 'its process',
   };
@@ -140,9 +110,7 @@ function checkShape(shape, length) {
 
 exports.FORMAT_VERSION = FORMAT_VERSION;
 exports.HANDLE_BYTES = HANDLE_BYTES;
-exports.checkHandleBytes = checkHandleBytes;
 exports.checkShape = checkShape;
 exports.completeHandle = completeHandle;
 exports.parseHandle = parseHandle;
-exports.parseJson = parseJson;
 exports.parseMemoryHandle = parseMemoryHandle;

@@ -1,8 +1,9 @@
 'use strict';
 
-const { addon } = require('../native/addon');
-const { checkOptions } = require('../util/check');
 const { identityOf } = require('../device/device-properties');
+const { addon } = require('../native/addon');
+const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
+const { checkOptions } = require('../util/check');
 const { explaining } = require('../util/error');
 const {
   FORMAT_VERSION,
@@ -12,7 +13,6 @@ const {
   parseHandle,
   parseMemoryHandle,
 } = require('./ipc-format');
-const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
 const { Storage } = require('./storage');
 
 /** @import { DType } from '../util/dtype' */

@@ -2,11 +2,12 @@
 
 // Where new arrays get their memory, and what the process holds.
 
-const { addon } = require('../native/addon');
-const { checkAllocation, findStorage } = require('./buffer');
-const { checkOptions, rangeError, typeError } = require('../util/check');
 const { checkDevice } = require('../device/device');
-const { adoptForeign, isForeign, releaseKeepsakes } = require('./foreign');
+const { addon } = require('../native/addon');
+const { dropReleasedReferences } = require('../native/host-references');
+const { checkOptions, isMemoryLike, rangeError, typeError } = require('../util/check');
+const { findStorage } = require('./buffer');
+const { adoptForeign } = require('./foreign');
 const { Storage, allocateDevice, disposingOnError } = require('./storage');
 
 /** @typedef {(byteLength: number, options: { device: number }) => unknown} Allocator */
@@ -43,22 +44,22 @@ function callAllocator(allocator, byteLength, device) {
  * Memory for a new array, with whatever contents it had before.
  * @param {number} length
  * @param {number} elementBytes
- * @param {unknown} options
+ * @param {{ device: number, isolated?: boolean }} placement
  * @returns {Storage}
  */
-function allocateForArray(length, elementBytes, options) {
-  const { device, isolated } = checkAllocation(options);
+function allocateForArray(length, elementBytes, placement) {
+  const { device, isolated } = placement;
   const byteLength = length * elementBytes;
   if (byteLength > Number.MAX_SAFE_INTEGER) {
     throw rangeError('length', `at most ${Math.floor(2 ** 53 / elementBytes) - 1}`, length);
   }
   if (!defaultAllocator || isolated || isInsideAllocator) {
-    return allocateDevice(byteLength, device, isolated);
+    return allocateDevice(byteLength, placement);
   }
 
   const memory = callAllocator(defaultAllocator, byteLength, device);
   const name = "The allocator's result";
-  if (!isForeign(memory)) throw typeError(name, 'an object with ptr and byteLength', memory);
+  if (!isMemoryLike(memory)) throw typeError(name, 'an object with ptr and byteLength', memory);
   const storage = findStorage(memory) ?? adoptForeign(memory);
   return disposingOnError(storage, () => {
     if (storage.byteLength < byteLength) {
@@ -95,7 +96,7 @@ function memoryStats(options) {
 
 function trimMemory() {
   addon().trim();
-  releaseKeepsakes();
+  dropReleasedReferences(addon());
 }
 
 exports.allocateForArray = allocateForArray;

@@ -3,12 +3,12 @@
 // Reads the arrays, buffers and host data that methods take as arguments.
 
 const { isAnyArrayBuffer } = require('node:util').types;
-const { findStorage } = require('./buffer');
-const { isObject, typeError } = require('../util/check');
-const { DTYPES, isHostArray } = require('../util/dtype');
-const { isForeign, viewForeign } = require('./foreign');
 const { Resource } = require('../native/lifetime');
+const { isMemoryLike, isObject, typeError } = require('../util/check');
+const { DTYPES, isHostArray } = require('../util/dtype');
 const { toInteger } = require('../util/range');
+const { findStorage } = require('./buffer');
+const { viewForeign } = require('./foreign');
 const { View } = require('./view');
 
 /** @import { DType, HostArray } from '../util/dtype' */
@@ -47,7 +47,7 @@ function viewOf(array, name = 'this') {
  * @param {unknown} value
  */
 function findAnyStorage(value) {
-  return findStorage(value) ?? (isForeign(value) ? viewForeign(value) : undefined);
+  return findStorage(value) ?? (isMemoryLike(value) ? viewForeign(value) : undefined);
 }
 
 /**
@@ -86,31 +86,10 @@ function lengthOf(source) {
   return Math.min(Math.max(toInteger(source.length), 0), Number.MAX_SAFE_INTEGER);
 }
 
-/** @type {(a: any, b: any) => boolean} whether two arrays share a byte */
-function overlap(a, b) {
-  const [first, second] = [a.address, b.address];
-  return Math.max(first, second) < Math.min(first + a.byteLength, second + b.byteLength);
-}
-
-/**
- * Refuses an array that a library's kernels would fault on, which ends the context.
- * @param {View} view
- * @param {number} device
- */
-function checkReachable({ storage }, device) {
-  if (storage.device === device || ['pinned', 'registered', 'managed'].includes(storage.kind))
-    return;
-  throw new TypeError(
-    `An array is on device ${storage.device}, and the work on device ${device}. Copy it over`,
-  );
-}
-
 exports.ViewHolder = ViewHolder;
 exports.checkCopyOperand = checkCopyOperand;
-exports.checkReachable = checkReachable;
 exports.findAnyStorage = findAnyStorage;
 exports.findGpuOperand = findGpuOperand;
 exports.findView = findView;
 exports.lengthOf = lengthOf;
-exports.overlap = overlap;
 exports.viewOf = viewOf;

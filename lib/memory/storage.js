@@ -1,9 +1,9 @@
 'use strict';
 
-const { addon } = require('../native/addon');
 const { capturing } = require('../device/capturing');
-const { busyError } = require('../util/error');
+const { addon } = require('../native/addon');
 const { Lifetime } = require('../native/lifetime');
+const { busyError } = require('../util/error');
 
 /** @typedef {'device' | 'pinned' | 'managed' | 'registered' | 'imported' | 'mapped' | 'global' | 'foreign' | 'frame'} Kind */
 /** @typedef {{ start: number, end: number, writes: boolean, by?: string }} Claim */
@@ -85,37 +85,14 @@ class Storage {
   }
 }
 
-let allocatesExactly = false;
-
-/**
- * Runs `fn` with no size classes, so that a whole allocation is no longer than its buffer.
- * @template T
- * @param {() => T} fn
- */
-function withExactSizes(fn) {
-  const outer = allocatesExactly;
-  allocatesExactly = true;
-  try {
-    return fn();
-  } finally {
-    allocatesExactly = outer;
-  }
-}
-
 /**
  * Device memory with whatever contents it had before.
  * @param {number} byteLength
- * @param {number} device
+ * @param {{ device: number, isolated?: boolean, exact?: boolean }} placement
  */
-function allocateDevice(byteLength, device, isolated = false) {
+function allocateDevice(byteLength, { device, isolated = false, exact = false }) {
   const storage = new Storage('device', device, byteLength);
-  storage.lifetime.id = addon().allocateDevice(
-    storage,
-    device,
-    byteLength,
-    isolated,
-    allocatesExactly,
-  );
+  storage.lifetime.id = addon().allocateDevice(storage, device, byteLength, isolated, exact);
   return storage;
 }
 
@@ -137,4 +114,3 @@ function disposingOnError(made, fn) {
 exports.Storage = Storage;
 exports.allocateDevice = allocateDevice;
 exports.disposingOnError = disposingOnError;
-exports.withExactSizes = withExactSizes;

@@ -4,9 +4,9 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Order, addon } = require('../native/addon');
-const { throwLateError } = require('../util/error');
-const { View } = require('./view');
+const { throwIfReported } = require('../native/reports');
 const { settle } = require('../native/wait');
+const { View } = require('./view');
 
 /** @import { HostArray } from '../util/dtype' */
 /** @typedef {{ streamId?: number, signal?: AbortSignal, isFresh?: boolean }} Settings `isFresh` if no user has seen the host array */
@@ -147,7 +147,7 @@ class Copy {
       const direct = view.type.asStored(target);
       const stored = direct?.subarray(start, start + view.length) ?? view.allocateStored();
       await download(stored);
-      throwLateError();
+      throwIfReported();
       if (direct) return;
       await convertInTurns(view.length, this.signal, (begin, end) =>
         view.type.decode(stored, target, start, begin, end),

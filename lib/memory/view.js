@@ -1,9 +1,9 @@
 'use strict';
 
 const { Order, addon } = require('../native/addon');
-const { rangeError } = require('../util/check');
-const { throwLateError } = require('../util/error');
 const { Lifetime } = require('../native/lifetime');
+const { throwIfReported } = require('../native/reports');
+const { rangeError } = require('../util/check');
 const { toIndex } = require('../util/range');
 
 /** @import { DType, HostArray } from '../util/dtype' */
@@ -59,6 +59,32 @@ class View {
     return this.length * this.type.bytes;
   }
 
+  get address() {
+    return addon().memoryAddress(this.liveId()) + this.byteOffset;
+  }
+
+  /**
+   * Whether the two share a byte. Different buffers can, if one of them is foreign or imported.
+   * @param {View} other
+   */
+  overlaps(other) {
+    const [own, others] = [this.address, other.address];
+    return Math.max(own, others) < Math.min(own + this.byteLength, others + other.byteLength);
+  }
+
+  /**
+   * Refuses memory that another library's kernels on that device could not address. They would
+   * fault, which ends the context.
+   * @param {number} device
+   */
+  checkReachable(device) {
+    const { kind, device: own } = this.storage;
+    if (own === device || ['pinned', 'registered', 'managed'].includes(kind)) return;
+    throw new TypeError(
+      `An array is on device ${own}, and the work on device ${device}. Copy it over`,
+    );
+  }
+
   /**
    * @param {number} start
    * @param {number} length
@@ -104,7 +130,7 @@ class View {
    */
   transfer(isUpload, stored) {
     addon().transferNow(isUpload, this.byteLength, this.access(isUpload), this.byteOffset, stored);
-    if (!isUpload) throwLateError();
+    if (!isUpload) throwIfReported();
   }
 
   /** Blocks until all queued work on the buffer is done. */
@@ -140,6 +166,20 @@ class View {
     const from = source.access(false);
     const to = this.access(true);
     addon().copy(order, streamId, this.byteLength, to, this.byteOffset, from, source.byteOffset);
+  }
+
+  /**
+   * Copies the bytes of a view that is as long, after all earlier work on either buffer.
+   * @param {View} source
+   * @param {number | undefined} streamId queues the copy there. With none, it blocks
+   */
+  copyAfterEarlierWork(source, streamId) {
+    this.copyBytes(source, streamId ? Order.FOLLOWING : Order.BLOCKING, streamId);
+  }
+
+  /** Throws if a kernel has reported a failed check. Call it after waiting for work on the view. */
+  throwIfFailed() {
+    throwIfReported();
   }
 
   /** @param {number} index */

@@ -4,6 +4,8 @@
 
 const path = require('node:path');
 const { makeError } = require('../util/error');
+const { sweepAfterCollections } = require('./collection');
+const { dropReleasedReferences } = require('./host-references');
 
 /** @import { Native } from './native' */
 
@@ -12,12 +14,11 @@ const EMULATOR = 'libcudajs-emulator.so';
 /** How a copy or fill is ordered against earlier work on its buffers. src/copy.c explains each. */
 const Order = Object.freeze({ QUEUED: 0, FOLLOWING: 1, BLOCKING: 2 });
 
-/** What the addon's threads can tell JavaScript. The module concerned sets each handler. */
-const news = {
-  /** @type {(waitId: number) => void} */
-  waitEnded() {},
-  keepsakesSpent() {},
-};
+/**
+ * What to call when one of the addon's threads reports that a wait has ended, by the wait's id.
+ * @type {Map<number, () => void>}
+ */
+const waitListeners = new Map();
 
 /** @type {Native | undefined} */
 let connected;
@@ -63,7 +64,9 @@ function connect() {
       cause,
     });
   }
-  native.connect(makeError, (id) => (id ? news.waitEnded(id) : news.keepsakesSpent()));
+  native.connect(makeError, (waitId) =>
+    waitId ? waitListeners.get(waitId)?.() : dropReleasedReferences(native),
+  );
   return native;
 }
 
@@ -77,7 +80,7 @@ function addon() {
   if (ready) return ready;
   driverPath = addonWithoutDriver().loadDriver(chooseDriver());
   ready = addonWithoutDriver();
-  require('./collection').sweepAfterCollections(ready);
+  sweepAfterCollections(ready);
   return ready;
 }
 
@@ -107,7 +110,7 @@ function isEmulated() {
   return driverPath ? path.basename(driverPath) === EMULATOR : wantsEmulator();
 }
 
-/** The library that has to stand in for NVRTC and libcudart, if the driver works only with its own. */
+/** The emulator also stands in for NVRTC and libcudart, since NVIDIA's cannot work with it. */
 function standIn() {
   return isEmulated() ? emulatorPath() : undefined;
 }
@@ -117,7 +120,7 @@ exports.addon = addon;
 exports.driverEnum = driverEnum;
 exports.isAvailable = isAvailable;
 exports.isEmulated = isEmulated;
-exports.news = news;
+exports.waitListeners = waitListeners;
 exports.addonWithoutDriver = addonWithoutDriver;
 exports.standIn = standIn;
 exports.loadedDriver = loadedDriver;

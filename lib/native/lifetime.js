@@ -1,8 +1,7 @@
 'use strict';
 
+const { checkFunction, checkSynchronous, disposedError, isObject } = require('../util/check');
 const { addon } = require('./addon');
-const { checkFunction, checkSynchronous, isObject } = require('../util/check');
-const { disposedError } = require('../util/error');
 
 /** @type {Lifetime[] | undefined} */
 let currentScope;

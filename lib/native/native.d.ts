@@ -28,7 +28,7 @@ export interface Native {
   ownerOf(id: Id): object | undefined;
   sweep(): void;
   trim(): void;
-  takeSpentKeepsake(): object | undefined;
+  takeReleasedReference(): object | undefined;
 
   deviceCount(): number;
   deviceCurrent(): number;
@@ -73,7 +73,7 @@ export interface Native {
   allocatePinned(owner: object, device: number, bytes: number): Id;
   allocateManaged(owner: object, device: number, bytes: number): Id;
   registerHost(owner: object, device: number, bytes: Bytes): Id;
-  wrapForeign(owner: object, ptr: number, bytes: number, keepsake: object): Id;
+  wrapForeign(owner: object, ptr: number, bytes: number, hostReference: object): Id;
   hostView(memory: Id): ArrayBuffer;
   memoryAddress(memory: Id): number;
   memoryCapacity(memory: Id): number;

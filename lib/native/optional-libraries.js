@@ -1,9 +1,9 @@
 'use strict';
 
-// NVIDIA's libraries that only an add-on needs.
+// Finds NVIDIA's libraries that the classes can do without.
 
-const { addon, standIn } = require('./addon');
 const { searchForLibrary } = require('../util/library-search');
+const { addon, standIn } = require('./addon');
 
 const NEWEST_CUDA = 13;
 

@@ -1,8 +1,8 @@
 'use strict';
 
 const { isPromise } = require('node:util').types;
-const { addonWithoutDriver: addon } = require('./addon');
 const { checkFunction, checkString } = require('../util/check');
+const { addonWithoutDriver: addon } = require('./addon');
 
 /** @type {boolean | undefined} */
 let isAttached;

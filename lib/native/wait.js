@@ -3,9 +3,9 @@
 // Turns the addon's waits into promises. A short wait is polled from the event loop, which is
 // quickest; a longer one goes to the addon's poller thread, which costs no CPU here.
 
-const { addon, news } = require('./addon');
-const { checkOptions, typeError } = require('../util/check');
-const { throwLateError } = require('../util/error');
+const { checkOptions, checkSignal } = require('../util/check');
+const { addon, waitListeners } = require('./addon');
+const { throwIfReported } = require('./reports');
 
 const POLL_MILLISECONDS = 0.05;
 
@@ -20,8 +20,6 @@ const POLL_MILLISECONDS = 0.05;
 
 /** @type {Set<Waiter>} */
 const polled = new Set();
-/** @type {Map<number, Waiter>} */
-const inBackground = new Map();
 /**
  * One listener serves all of a signal's waiters, since Node warns of a leak at the eleventh.
  * @type {WeakMap<AbortSignal, Set<Waiter>>}
@@ -33,7 +31,7 @@ let isPollScheduled = false;
 function forget(waiter) {
   addon().release(waiter.id);
   polled.delete(waiter);
-  if (inBackground.delete(waiter.id) && inBackground.size === 0) addon().keepAlive(false);
+  if (waitListeners.delete(waiter.id) && waitListeners.size === 0) addon().keepAlive(false);
   if (waiter.signal) bySignal.get(waiter.signal)?.delete(waiter);
 }
 
@@ -57,18 +55,13 @@ function pollAll() {
   for (const waiter of polled) {
     if (poll(waiter) || now < waiter.pollsUntil) continue;
     polled.delete(waiter);
-    if (inBackground.size === 0) addon().keepAlive(true);
-    inBackground.set(waiter.id, waiter);
+    if (waitListeners.size === 0) addon().keepAlive(true);
+    waitListeners.set(waiter.id, () => poll(waiter));
     addon().waitInBackground(waiter.id);
   }
   isPollScheduled = polled.size > 0;
   if (isPollScheduled) setImmediate(pollAll);
 }
-
-news.waitEnded = (id) => {
-  const waiter = inBackground.get(id);
-  if (waiter) poll(waiter);
-};
 
 /** @param {AbortSignal} signal */
 function waitersOn(signal) {
@@ -114,18 +107,6 @@ function settle(id, signal, pollMilliseconds = POLL_MILLISECONDS) {
 }
 
 /**
- * Throws the signal's reason if it has already aborted.
- * @param {unknown} signal
- * @returns {AbortSignal | undefined}
- */
-function checkSignal(signal) {
-  if (signal === undefined) return undefined;
-  if (!(signal instanceof AbortSignal)) throw typeError('signal', 'an AbortSignal', signal);
-  signal.throwIfAborted();
-  return signal;
-}
-
-/**
  * The body of every `finished()` method.
  * @param {unknown} options
  * @param {() => number} startWait
@@ -133,9 +114,8 @@ function checkSignal(signal) {
 async function finished(options, startWait) {
   const signal = checkSignal(checkOptions(options, ['signal']).signal);
   await settle(startWait(), signal);
-  throwLateError();
+  throwIfReported();
 }
 
-exports.checkSignal = checkSignal;
 exports.finished = finished;
 exports.settle = settle;

@@ -4,11 +4,11 @@
 
 const { addonWithoutDriver } = require('../native/addon');
 const { checkInteger } = require('../util/check');
-const { Agreement } = require('./side-effects');
 const { isInput, isOutput, isQuery, returnsStatus } = require('./c-type');
 const { Decoder, readInteger, textIn } = require('./decode');
 const { Encoder, writeAnyInteger } = require('./encode');
 const { Frame, bytesAt } = require('./frame');
+const { SideEffects } = require('./side-effects');
 
 /** @import { CType } from './c-type' */
 /** @import { Cell } from './frame' */
@@ -43,7 +43,7 @@ class Binding {
     this.name = name;
     this.prototype = prototype;
     this.inputNames = inputs.map(([own]) => own);
-    this.agreement = new Agreement(name, prototype);
+    this.sideEffects = new SideEffects(name, prototype, library.synchronizeLegacyStream);
     this.decoder = new Decoder(library.resolve);
     this.parameters = prototype.params.map((parameter) => {
       const [own, spelling, annotation = 'in'] = parameter;
@@ -171,9 +171,9 @@ class Binding {
         entry,
         address,
         slots.address,
-        this.agreement.before(args, frame),
+        this.sideEffects.before(args, frame),
       );
-      return this.#finish(slots, outputs, () => this.agreement.afterSuccess(args, frame));
+      return this.#finish(slots, outputs, () => this.sideEffects.afterSuccess(args, frame));
     } finally {
       frame.end();
     }

@@ -2,7 +2,12 @@
 
 // Checks JavaScript values, and writes them as C ones.
 
+const { CUDAKernel } = require('../kernel/kernel');
+const { CUDAModule } = require('../kernel/module');
+const { findGpuOperand } = require('../memory/operand');
 const { addonWithoutDriver } = require('../native/addon');
+const { CUDAEvent } = require('../stream/event');
+const { CUDAStream } = require('../stream/stream');
 const {
   checkOptions,
   hostBytesOf,
@@ -10,11 +15,6 @@ const {
   rangeError,
   typeError,
 } = require('../util/check');
-const { CUDAEvent } = require('../stream/event');
-const { CUDAKernel } = require('../kernel/kernel');
-const { CUDAModule } = require('../kernel/module');
-const { findGpuOperand } = require('../memory/operand');
-const { CUDAStream } = require('../stream/stream');
 const { holdsKernelArguments, membersOf } = require('./c-type');
 const { bytesAt } = require('./frame');
 

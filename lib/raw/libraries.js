@@ -1,7 +1,8 @@
 'use strict';
 
-// The libraries behind `driver`, `runtime` and `nvrtc`, and those behind cudajs/ops.
+// The libraries behind `driver`, `runtime` and `nvrtc`, and the optional ones.
 
+const { findCompiler } = require('../compiler/nvrtc-search');
 const {
   addon,
   addonWithoutDriver,
@@ -9,16 +10,15 @@ const {
   loadedDriver,
   standIn,
 } = require('../native/addon');
+const { findOptionalLibrary } = require('../native/optional-libraries');
 const { CUDAError, statusError } = require('../util/error');
 const { searchForLibrary } = require('../util/library-search');
-const { findOptionalLibrary } = require('../native/optional-libraries');
-const { findCompiler } = require('../compiler/nvrtc-search');
 const { Binding } = require('./binding');
 const { constantsOf, resolveType } = require('./c-type');
 
 /** @import { Description } from '../../scripts/api/description' */
 /** @import { CType } from './c-type' */
-/** @typedef {'driver' | 'runtime' | 'nvrtc' | 'cublasLt' | 'cudnn'} Name */
+/** @typedef {'driver' | 'runtime' | 'nvrtc' | 'cublasLt' | 'cudnn' | 'nccl'} Name */
 
 const SYMBOL_NOT_FOUND = 302;
 
@@ -65,6 +65,7 @@ const KINDS = {
   nvrtc: { open: openNvrtc, explain: '' },
   cublasLt: { open: () => findOptionalLibrary('cuBLASLt'), explain: 'cublasLtGetStatusString' },
   cudnn: { open: openCudnn, explain: 'cudnnGetErrorString' },
+  nccl: { open: () => findOptionalLibrary('NCCL'), explain: '' },
 };
 
 class Library {
@@ -93,6 +94,9 @@ class Library {
   get path() {
     return (this.#path ??= this.kind.open(this.description));
   }
+
+  /** @type {() => void} */
+  synchronizeLegacyStream = () => libraryOf('driver').members.cuStreamSynchronize(null);
 
   /** @param {string} spelling */
   resolve = (spelling) => {

@@ -1,11 +1,12 @@
 'use strict';
 
-// What has to happen around a raw call, so that the classes stay right.
+// A raw call can free, reset or queue work on things that the classes keep track of. This does what
+// is needed before and after such a call, so that the classes' records stay true.
 
-const { driver } = require('.');
 const { addon } = require('../native/addon');
 const { Resource } = require('../native/lifetime');
-const { CUDAStream, checkQueue, forgetBorrowedStream } = require('../stream/stream');
+const { CUDAStream, forgetBorrowedStream } = require('../stream/stream');
+const { checkQueue } = require('../stream/stream-argument');
 
 /** @import { Prototype } from '../../scripts/api/description' */
 /** @import { Frame } from './frame' */
@@ -20,13 +21,15 @@ const registered = new Map();
 const hostAddressIn = ({ kept: [bytes] }) =>
   ArrayBuffer.isView(bytes) ? addon().rawAddress(bytes) : undefined;
 
-class Agreement {
+class SideEffects {
   /**
    * @param {string} name
    * @param {Prototype} prototype
+   * @param {() => void} synchronizeLegacyStream
    */
-  constructor(name, { params }) {
+  constructor(name, { params }, synchronizeLegacyStream) {
     this.name = name;
+    this.synchronizeLegacyStream = synchronizeLegacyStream;
     this.destroys = /(Free|FreeHost|FreeAsync|Destroy|Unload|Unregister|CloseMemHandle)$/.test(
       name,
     );
@@ -66,7 +69,7 @@ class Agreement {
    */
   afterSuccess([first], frame) {
     if (this.#blocks(frame)) {
-      driver.cuStreamSynchronize(null);
+      this.synchronizeLegacyStream();
     } else if (this.queuesWork && frame.stream instanceof CUDAStream) {
       const stream = checkQueue(frame.stream);
       for (const view of frame.views) addon().memoryUse(view.liveId(), stream);
@@ -78,4 +81,4 @@ class Agreement {
   }
 }
 
-exports.Agreement = Agreement;
+exports.SideEffects = SideEffects;

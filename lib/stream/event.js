@@ -1,12 +1,12 @@
 'use strict';
 
-const { addon } = require('../native/addon');
-const { checkBoolean, checkInteger, checkOptions, isObject, typeError } = require('../util/check');
 const { checkDevice, checkDeviceOption } = require('../device/device');
 const { exportEvent, openEvent } = require('../memory/ipc');
-const { throwLateError } = require('../util/error');
+const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
+const { throwIfReported } = require('../native/reports');
 const { finished } = require('../native/wait');
+const { checkBoolean, checkInteger, checkOptions, isObject, typeError } = require('../util/check');
 
 class EventState {
   lifetime = new Lifetime();
@@ -92,7 +92,7 @@ class CUDAEvent extends Resource {
 
   synchronize() {
     addon().eventSynchronize(this.#state.liveId());
-    throwLateError();
+    throwIfReported();
     return this;
   }
 

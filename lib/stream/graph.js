@@ -1,11 +1,11 @@
 'use strict';
 
-const { addon } = require('../native/addon');
-const { Capture, capturing, refuseInCapture } = require('../device/capturing');
-const { checkFunction, checkSynchronous } = require('../util/check');
-const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
+const { Capture, capturing } = require('../device/capturing');
 const { disposingOnError } = require('../memory/storage');
-const { checkStream } = require('./stream');
+const { addon } = require('../native/addon');
+const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
+const { checkFunction, checkSynchronous } = require('../util/check');
+const { checkStream } = require('./stream-argument');
 
 /** @import { Claim, Storage } from '../memory/storage' */
 /** @typedef {Claim & { storage: Storage }} Range */
@@ -30,7 +30,7 @@ class CUDAGraph extends Resource {
 
   /** @param {unknown} [stream] */
   launch(stream) {
-    refuseInCapture('graph.launch()');
+    capturing.refuse('graph.launch()');
     const { lifetime, device } = this.#state;
     const id = lifetime.liveId('graph');
     const streamId = checkStream(stream, device);
@@ -42,12 +42,12 @@ class CUDAGraph extends Resource {
 }
 
 /**
- * @param {import('./stream').CUDAStream} stream
+ * @param {{ device: number, priority: number }} stream
  * @param {() => unknown} fn
  */
 function capture(stream, fn) {
   checkFunction(fn);
-  refuseInCapture('capture()');
+  capturing.refuse('capture()');
   const state = { lifetime: new Lifetime(), device: stream.device };
   const { id, stream: recorderId } = addon().graphBegin(state, state.device, stream.priority);
   state.lifetime.id = id;

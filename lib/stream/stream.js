@@ -1,64 +1,19 @@
 'use strict';
 
-const { Order, addon } = require('../native/addon');
-const { capturing } = require('../device/capturing');
-const { checkInteger, checkOptions, isObject, typeError } = require('../util/check');
 const { checkDevice, checkDeviceOption } = require('../device/device');
-const { checkEvent } = require('./event');
-const { throwLateError } = require('../util/error');
-const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
 const { findGpuOperand, findView } = require('../memory/operand');
+const { Order, addon } = require('../native/addon');
+const { ADOPT, Lifetime, unscoped } = require('../native/lifetime');
+const { throwIfReported } = require('../native/reports');
 const { finished } = require('../native/wait');
+const { checkInteger, checkOptions, isObject, typeError } = require('../util/check');
+const { checkEvent } = require('./event');
+const { capture } = require('./graph');
+const { StreamHolder, checkQueue, checkStream, stateOfStream } = require('./stream-argument');
 
 /** @import { DType } from '../util/dtype' */
 
 const INT32_LIMIT = 2 ** 31;
-
-/** @type {(stream: unknown) => { lifetime: Lifetime, device: number }} */
-let stateOfStream;
-
-/**
- * @param {unknown} stream
- * @param {number | undefined} device
- */
-function checkState(stream, device) {
-  const state = stateOfStream(stream);
-  if (device !== undefined && device !== state.device) {
-    throw new TypeError(`stream must be on device ${device}, but is on device ${state.device}`);
-  }
-  state.lifetime.liveId('stream');
-  return state;
-}
-
-/**
- * Reads an optional stream, for work that a graph cannot hold.
- * @param {unknown} stream
- * @param {number} [device] the device that it has to be on
- * @returns {number | undefined} the addon's id
- */
-function checkStream(stream, device) {
-  if (stream === undefined) return undefined;
-  if (stream === capturing.current?.stream) {
-    throw new TypeError(
-      'This stream is capturing, and a graph holds only launches, copies and fills',
-    );
-  }
-  return checkState(stream, device).lifetime.id;
-}
-
-/**
- * Reads an optional stream, for work that a capture takes.
- * @param {unknown} stream
- * @param {number} [device] the device that it has to be on
- * @returns {number} the addon's id, or 0 for the default stream
- */
-function checkQueue(stream, device) {
-  const capture = capturing.current;
-  const chosen = stream === undefined ? capture?.stream : stream;
-  if (chosen === undefined) return 0;
-  const { id } = checkState(chosen, device).lifetime;
-  return capture && chosen === capture.stream ? capture.recorderId : id;
-}
 
 /**
  * @param {string} name
@@ -97,17 +52,13 @@ function forgetBorrowedStream(handle) {
   for (const [key, stream] of borrowed) if (key.endsWith(` ${handle}`)) stream.dispose();
 }
 
-class CUDAStream extends Resource {
-  #state;
-
+class CUDAStream extends StreamHolder {
   /**
    * @param {unknown} [options]
    * @param {{ lifetime: Lifetime, device: number }} [adopted]
    */
   constructor(options, adopted) {
-    const state = options === ADOPT && adopted ? adopted : createStream(options);
-    super(state.lifetime);
-    this.#state = state;
+    super(options === ADOPT && adopted ? adopted : createStream(options));
   }
 
   /**
@@ -139,7 +90,7 @@ class CUDAStream extends Resource {
   }
 
   get device() {
-    return this.#state.device;
+    return stateOfStream(this).device;
   }
 
   get priority() {
@@ -204,8 +155,7 @@ class CUDAStream extends Resource {
 
   /** @param {() => unknown} fn */
   capture(fn) {
-    // Required here, since graphs need this module too.
-    return require('./graph').capture(this, fn);
+    return capture(this, fn);
   }
 
   query() {
@@ -214,7 +164,7 @@ class CUDAStream extends Resource {
 
   synchronize() {
     addon().streamSynchronize(this.#id);
-    throwLateError();
+    throwIfReported();
     return this;
   }
 
@@ -222,16 +172,7 @@ class CUDAStream extends Resource {
   finished(options) {
     return finished(options, () => addon().waitForStream(this.#id));
   }
-
-  static {
-    stateOfStream = (stream) => {
-      if (isObject(stream) && #state in stream) return stream.#state;
-      throw typeError('stream', 'a CUDAStream', stream);
-    };
-  }
 }
 
 exports.CUDAStream = CUDAStream;
-exports.checkStream = checkStream;
-exports.checkQueue = checkQueue;
 exports.forgetBorrowedStream = forgetBorrowedStream;

@@ -6,6 +6,7 @@ const { isAnyArrayBuffer } = require('node:util').types;
 
 /** @type {Readonly<Record<string, unknown>>} */
 const NO_OPTIONS = Object.freeze({});
+const MAX_JSON_LENGTH = 2 ** 16;
 
 /** @param {unknown} value */
 function describe(value) {
@@ -26,6 +27,10 @@ const typeError = (name, expected, value) =>
 /** @type {(name: string, expected: string, value: unknown) => RangeError} */
 const rangeError = (name, expected, value) =>
   new RangeError(`${name} must be ${expected}, but got ${describe(value)}`);
+
+/** @type {(message: string) => TypeError} */
+const disposedError = (message) =>
+  Object.assign(new TypeError(message), { code: 'ERR_CUDAJS_DISPOSED' });
 
 /**
  * @param {unknown} value
@@ -82,7 +87,7 @@ function checkChoice(name, value, choices) {
 }
 
 /**
- * Unlike `includes`, this is inlined, which counts in a launch.
+ * V8 inlines this loop but not `includes`, and the difference can be measured in a launch.
  * @template T
  * @param {readonly T[]} list
  * @param {T} item
@@ -126,7 +131,7 @@ function isPlainObject(value) {
 }
 
 /**
- * Parts optional positional arguments from the options that may follow any number of them.
+ * Separates optional positional arguments from the options that may follow any number of them.
  * @param {unknown[]} args
  * @returns {[positional: unknown[], options: unknown]}
  */
@@ -159,32 +164,91 @@ function checkFunction(fn) {
 }
 
 /**
- * Refuses a promise from a callback whose setting ends when it returns.
+ * Refuses a promise from a callback that runs inside something, such as a scope, which ends as soon
+ * as the callback returns.
  * @template T
  * @param {string} caller
  * @param {T} result
  */
 function checkSynchronous(caller, result) {
   if (isObject(result) && typeof result.then === 'function') {
-    // The callback goes on after its setting has ended. Its failure then is not news.
+    // The callback runs on and will probably fail, which must not end the process as well.
     result.then(undefined, () => {});
     throw new TypeError(`${caller}() ends when fn returns, so fn must not return a promise`);
   }
   return result;
 }
 
+/**
+ * Throws the signal's reason if it has already aborted.
+ * @param {unknown} signal
+ * @returns {AbortSignal | undefined}
+ */
+function checkSignal(signal) {
+  if (signal === undefined) return undefined;
+  if (!(signal instanceof AbortSignal)) throw typeError('signal', 'an AbortSignal', signal);
+  signal.throwIfAborted();
+  return signal;
+}
+
+/**
+ * Parses the short JSON in which a handle or an id travels.
+ * @type {(name: string, expected: string, text: string) => any}
+ */
+function checkJson(name, expected, text) {
+  if (text.length > MAX_JSON_LENGTH) {
+    throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, text.length);
+  }
+  try {
+    // Trimming also drops a byte-order mark.
+    return JSON.parse(text.trim());
+  } catch {
+    throw typeError(name, expected, text);
+  }
+}
+
+/** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
+function checkByteList(name, bytes, length) {
+  if (!Array.isArray(bytes) && !(bytes instanceof Uint8Array)) {
+    throw typeError(name, `an array of ${length} bytes`, bytes);
+  }
+  if (bytes.length !== length) {
+    throw rangeError(`${name}.length`, String(length), bytes.length);
+  }
+  // From Node's pool, since the addon would have to move a small array of its own off the heap.
+  const copy = Buffer.allocUnsafe(length);
+  for (let i = 0; i < length; i++) {
+    const byte = bytes[i];
+    if (typeof byte === 'number') copy[i] = byte;
+    if (copy[i] !== byte) checkInteger(`${name}[${i}]`, byte, 0, 255);
+  }
+  return copy;
+}
+
+/**
+ * Whether a value names GPU memory by its address, as our buffers and other libraries' do.
+ * @param {unknown} value
+ * @returns {value is { ptr: number, byteLength: number, dispose?: unknown }}
+ */
+const isMemoryLike = (value) => isObject(value) && 'ptr' in value && 'byteLength' in value;
+
 exports.checkBoolean = checkBoolean;
+exports.checkByteList = checkByteList;
 exports.checkChoice = checkChoice;
+exports.checkEntries = checkEntries;
 exports.checkFunction = checkFunction;
 exports.checkInteger = checkInteger;
+exports.checkJson = checkJson;
 exports.checkOptions = checkOptions;
+exports.checkSignal = checkSignal;
 exports.checkString = checkString;
 exports.checkSynchronous = checkSynchronous;
+exports.disposedError = disposedError;
+exports.has = has;
+exports.hostBytesOf = hostBytesOf;
+exports.isMemoryLike = isMemoryLike;
 exports.isObject = isObject;
 exports.isPlainObject = isPlainObject;
 exports.rangeError = rangeError;
 exports.splitOptions = splitOptions;
 exports.typeError = typeError;
-exports.checkEntries = checkEntries;
-exports.hostBytesOf = hostBytesOf;
-exports.has = has;

@@ -33,11 +33,13 @@ const holdsBigInts = (array) => nameOfTypedArray.call(array)?.startsWith('Big') 
 class DType {
   /**
    * @param {string} name
+   * @param {string} cName how generated CUDA C spells it
    * @param {HostArrayClass} TypedArray what its values are read back as
    * @param {Codec} [codec] for a type that no typed array stores
    */
-  constructor(name, TypedArray, codec) {
+  constructor(name, cName, TypedArray, codec) {
     this.name = name;
+    this.cName = cName;
     this.TypedArray = TypedArray;
     this.codec = codec;
     /** The typed array with the same bytes as the device's. */
@@ -133,19 +135,19 @@ function checkStillThere(array, length) {
 }
 
 const DTYPES = Object.freeze({
-  int8: new DType('int8', Int8Array),
-  int16: new DType('int16', Int16Array),
-  int32: new DType('int32', Int32Array),
-  int64: new DType('int64', BigInt64Array),
-  uint8: new DType('uint8', Uint8Array),
-  uint8clamped: new DType('uint8clamped', Uint8ClampedArray),
-  uint16: new DType('uint16', Uint16Array),
-  uint32: new DType('uint32', Uint32Array),
-  uint64: new DType('uint64', BigUint64Array),
-  float16: new DType('float16', Float32Array, float16),
-  bfloat16: new DType('bfloat16', Float32Array, bfloat16),
-  float32: new DType('float32', Float32Array),
-  float64: new DType('float64', Float64Array),
+  int8: new DType('int8', 'signed char', Int8Array),
+  int16: new DType('int16', 'short', Int16Array),
+  int32: new DType('int32', 'int', Int32Array),
+  int64: new DType('int64', 'long long', BigInt64Array),
+  uint8: new DType('uint8', 'unsigned char', Uint8Array),
+  uint8clamped: new DType('uint8clamped', 'unsigned char', Uint8ClampedArray),
+  uint16: new DType('uint16', 'unsigned short', Uint16Array),
+  uint32: new DType('uint32', 'unsigned', Uint32Array),
+  uint64: new DType('uint64', 'unsigned long long', BigUint64Array),
+  float16: new DType('float16', '__half', Float32Array, float16),
+  bfloat16: new DType('bfloat16', '__nv_bfloat16', Float32Array, bfloat16),
+  float32: new DType('float32', 'float', Float32Array),
+  float64: new DType('float64', 'double', Float64Array),
 });
 
 /** The key under which an array class keeps its DType. */

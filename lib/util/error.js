@@ -1,5 +1,7 @@
 'use strict';
 
+const { disposedError } = require('./check');
+
 const WITHOUT_A_GPU = 'To run without a GPU, set CUDAJS_EMULATE=1.';
 
 /** @type {Record<string, string>} */
@@ -39,10 +41,6 @@ Object.defineProperty(CUDAError.prototype, 'name', {
   writable: true,
   configurable: true,
 });
-
-/** @type {(message: string) => TypeError} */
-const disposedError = (message) =>
-  Object.assign(new TypeError(message), { code: 'ERR_CUDAJS_DISPOSED' });
 
 /** @type {(message: string) => TypeError} */
 const busyError = (message) => Object.assign(new TypeError(message), { code: 'ERR_CUDAJS_BUSY' });
@@ -108,21 +106,9 @@ function explaining(codes, explanation, fn) {
   }
 }
 
-/**
- * What a kernel finds wrong cannot be thrown by its launch, so the next wait throws it.
- * @type {(() => void) | undefined}
- */
-let lateCheck;
-/** @param {() => void} throwIfAny */
-const afterWaits = (throwIfAny) => void (lateCheck = throwIfAny);
-const throwLateError = () => lateCheck?.();
-
 exports.CUDAError = CUDAError;
-exports.afterWaits = afterWaits;
 exports.busyError = busyError;
-exports.disposedError = disposedError;
 exports.explaining = explaining;
 exports.makeError = makeError;
 exports.noNvrtcError = noNvrtcError;
 exports.statusError = statusError;
-exports.throwLateError = throwLateError;

@@ -1,11 +1,11 @@
 'use strict';
 
-const { addon } = require('../../native/addon');
-const { checkDeviceOption } = require('../../device/device');
-const { ADOPT, Lifetime, Resource } = require('../../native/lifetime');
+const { ADOPT, Lifetime, Resource, addon, check, checkDevice } = require('../../internal');
+
+const { checkOptions } = check;
 
 /**
- * Being current is a use, so this one is kept even if its maker drops it.
+ * Holds the context that is current, which GL goes on using even if its maker drops it.
  * @type {Set<ContextState>}
  */
 const madeCurrent = new Set();
@@ -58,7 +58,8 @@ class GLContext extends Resource {
 
 /** @param {unknown} [options] */
 function createContext(options) {
-  return new GLContext(ADOPT, new ContextState(checkDeviceOption(options))).makeCurrent();
+  const { device } = checkOptions(options, ['device']);
+  return new GLContext(ADOPT, new ContextState(checkDevice(device))).makeCurrent();
 }
 
 exports.ContextState = ContextState;

@@ -2,17 +2,14 @@
 
 // Mirroring and colour conversion, by the kernels in frames.cu.
 
-const fs = require('node:fs');
 const path = require('node:path');
-const { Uint8Buffer } = require('../../array/array-types');
-const { capturing } = require('../../device/capturing');
-const { checkChoice, checkInteger, checkOptions, rangeError } = require('../../util/check');
-const { unscoped } = require('../../native/lifetime');
-const { overlap, viewOf } = require('../../memory/operand');
+const { Uint8Buffer } = require('../..');
+const { LazyKernel, capturing, check, viewOf } = require('../../internal');
 const { checkDrawable } = require('./geometry');
 
-/** @import { CUDAModule } from '../../kernel/module' */
+const { checkChoice, checkInteger, checkOptions, rangeError } = check;
 
+const KERNELS = path.join(__dirname, 'frames.cu');
 const MAX_SIDE = 2 ** 31 - 1;
 const BYTE_TYPES = ['uint8', 'uint8clamped'];
 const FRAME_OPTIONS = ['width', 'height', 'out', 'stream'];
@@ -22,21 +19,6 @@ const IS_INTERLEAVED = { i420: false, nv12: true };
 const LUMA_WEIGHTS = { bt601: [0.299, 0.114], bt709: [0.2126, 0.0722] };
 const MIRRORS = { 1: 'mirror<unsigned char>', 4: 'mirror<unsigned>' };
 
-/** @type {CUDAModule[]} */
-const modules = [];
-
-/** @param {number} device */
-function moduleOn(device) {
-  if (!modules[device] || modules[device].disposed) {
-    const name = path.join(__dirname, 'frames.cu');
-    const options = { name, device, templates: Object.values(MIRRORS) };
-    modules[device] = unscoped(() =>
-      require('../../compiler/compile').compile(fs.readFileSync(name, 'utf8'), options),
-    );
-  }
-  return modules[device];
-}
-
 /** @param {Readonly<Record<string, unknown>>} options */
 const checkSize = ({ width, height }) => [
   checkInteger('width', width, 1, MAX_SIDE),
@@ -44,7 +26,7 @@ const checkSize = ({ width, height }) => [
 ];
 
 /**
- * With no stream, and outside a capture, it is ordered as a plain method is.
+ * With no stream, and outside a capture, this blocks and sees all earlier work, as a plain method does.
  * @param {string} name
  * @param {{ threads: number, stream: unknown }} config
  * @param {unknown[]} arrays the source and the result
@@ -52,10 +34,9 @@ const checkSize = ({ width, height }) => [
  */
 function run(name, config, arrays, rest) {
   const views = arrays.map((array) => viewOf(array));
-  const kernel = moduleOn(views[0].storage.device).kernel(name);
   const blocks = config.stream === undefined && !capturing.current;
   if (blocks) views.forEach((view) => view.synchronize());
-  kernel.launch(config, ...arrays, ...rest);
+  LazyKernel.inFile(KERNELS, name).launch(views[0].storage.device, config, [...arrays, ...rest]);
   if (blocks) views[1].synchronize();
 }
 
@@ -75,7 +56,7 @@ function mirror(source, options) {
   const target = checkDrawable('out', out, [view.type.name]);
   if (target.length !== view.length)
     throw rangeError('out.length', `${view.length}`, target.length);
-  if (overlap(source, out) && source.address !== out.address) {
+  if (view.overlaps(target) && source.address !== out.address) {
     throw new RangeError('out must be source itself, or not overlap it');
   }
 
@@ -92,7 +73,8 @@ function mirror(source, options) {
  */
 function convertColor(source, options) {
   const given = checkOptions(options, [...FRAME_OPTIONS, 'from', 'to', 'matrix']);
-  const { length } = checkDrawable('source', source, BYTE_TYPES);
+  const view = checkDrawable('source', source, BYTE_TYPES);
+  const { length } = view;
   const [width, height] = checkSize(given);
   const red = checkChoice('from', given.from, RED_POSITIONS);
   const interleave = checkChoice('to', given.to, IS_INTERLEAVED);
@@ -105,7 +87,7 @@ function convertColor(source, options) {
   const out = given.out ?? Uint8Buffer.allocUnsafe(needed, { device: source.device });
   const target = checkDrawable('out', out, BYTE_TYPES);
   if (target.length !== needed) throw rangeError('out.length', `${needed}`, target.length);
-  if (overlap(source, out)) throw new RangeError('out must not overlap source');
+  if (view.overlaps(target)) throw new RangeError('out must not overlap source');
 
   const config = { threads: squares, stream: given.stream };
   run('to_yuv420', config, [source, out], [width, height, red, ...weights, interleave]);

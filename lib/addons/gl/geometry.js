@@ -2,10 +2,11 @@
 
 // Works out, from a draw call's arrays, where each vertex attribute lies.
 
-const { checkEntries, checkInteger, rangeError, typeError } = require('../../util/check');
-const { viewOf } = require('../../memory/operand');
+const { check, viewOf } = require('../../internal');
 
-/** @import { View } from '../../memory/view' */
+const { checkEntries, checkInteger, rangeError, typeError } = check;
+
+/** @import { View } from '../../internal' */
 /** @typedef {{ view: View, components: number, stride: number, offset: number }} Attribute */
 
 const MAX_COUNT = 2 ** 31 - 1;

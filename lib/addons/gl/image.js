@@ -1,12 +1,11 @@
 'use strict';
 
-const { addon } = require('../../native/addon');
-const { checkOptions, typeError } = require('../../util/check');
-const { ADOPT, Resource } = require('../../native/lifetime');
-const { findGpuOperand } = require('../../memory/operand');
-const { checkStream } = require('../../stream/stream');
+const { Uint8Buffer } = require('../..');
+const { ADOPT, Resource, addon, check, checkStream, findView } = require('../../internal');
 
-/** @import { Lifetime } from '../../native/lifetime' */
+const { checkOptions, isMemoryLike, typeError } = check;
+
+/** @import { Lifetime } from '../../internal' */
 /** @import { ResourceState } from './resource' */
 
 /** A mapped texture or renderbuffer. Its layout is the GPU's own, so it is copied, not viewed. */
@@ -80,7 +79,7 @@ class MappedGLImage extends Resource {
   #copy(role, array, options) {
     const { device, lifetime } = this.#resource;
     const streamId = checkStream(checkOptions(options, ['stream']).stream, device);
-    const view = findGpuOperand(array);
+    const view = findView(isMemoryLike(array) ? new Uint8Buffer(array) : array);
     if (!view) throw typeError(role, 'a CUDAArray or a CUDABuffer', array);
     if (view.byteLength !== this.byteLength) {
       throw new RangeError(

@@ -2,16 +2,11 @@
 
 // A Renderer's shaders and their inputs.
 
-const { addon } = require('../../native/addon');
-const {
-  checkOptions,
-  checkString,
-  isObject,
-  isPlainObject,
-  typeError,
-} = require('../../util/check');
+const { addon, check } = require('../../internal');
 
-/** @import { ProgramInput } from '../../native/native' */
+const { checkOptions, checkString, isObject, isPlainObject, typeError } = check;
+
+/** @import { ProgramInput } from '../../internal' */
 
 const CACHED_PROGRAMS = 64;
 

@@ -1,18 +1,13 @@
 'use strict';
 
-const { addon } = require('../../native/addon');
-const { Uint8Buffer } = require('../../array/array-types');
-const check = require('../../util/check');
-const { checkDevice } = require('../../device/device');
-const { DTYPES } = require('../../util/dtype');
-const { Resource } = require('../../native/lifetime');
-const { checkStream } = require('../../stream/stream');
+const { Uint8Buffer } = require('../..');
+const { Resource, addon, check, checkDevice, checkStream } = require('../../internal');
 const { ContextState } = require('./context');
 const { checkDrawable, glTypeOf, planGeometry } = require('./geometry');
 const { GEOMETRY_SHADERS, IMAGE_SHADERS, ProgramCache, checkNumbers } = require('./program');
 const { SharedBuffer } = require('./shared-buffer');
 
-/** @import { View } from '../../memory/view' */
+/** @import { View } from '../../internal' */
 
 const MAX_SIDE = 2 ** 15;
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
@@ -165,7 +160,7 @@ class Renderer extends Resource {
     const frame = out ?? Uint8Buffer.allocUnsafe(length, { device: this.device });
     const target = checkDrawable('out', frame, ['uint8', 'uint8clamped']);
     if (target.length !== length) throw check.rangeError('out.length', `${length}`, target.length);
-    this.#withFrame(stream, (view, order, streamId) => target.copyBytes(view, order, streamId));
+    this.#withFrame(stream, (view, streamId) => target.copyAfterEarlierWork(view, streamId));
     return frame;
   }
 
@@ -200,7 +195,7 @@ class Renderer extends Resource {
     this.#inContext((id) => {
       buffer.reserve(length);
       addon().glReadFrame(id, scene, output, this.#width, this.#height, buffer.name);
-      buffer.withView({ type: DTYPES.uint8, length }, stream, fn);
+      buffer.withView(length, stream, fn);
     });
   }
 

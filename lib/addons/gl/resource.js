@@ -2,14 +2,18 @@
 
 // GL objects registered with CUDA, and their mappings.
 
-const { addon } = require('../../native/addon');
-const { bufferOf } = require('../../memory/buffer');
-const check = require('../../util/check');
-const { checkDevice } = require('../../device/device');
-const { explaining } = require('../../util/error');
-const { ADOPT, Lifetime, Resource, unscoped } = require('../../native/lifetime');
-const { Storage } = require('../../memory/storage');
-const { checkStream } = require('../../stream/stream');
+const {
+  ADOPT,
+  Lifetime,
+  Resource,
+  addon,
+  bufferOver,
+  check,
+  checkDevice,
+  checkStream,
+  explaining,
+  unscoped,
+} = require('../../internal');
 const { MappedGLImage } = require('./image');
 
 const ACCESS_FLAGS = { 'read-write': 0, 'read-only': 1, 'write-discard': 2 };
@@ -144,12 +148,12 @@ function makeView(state) {
     const lifetime = (state.lifetime.held = new Lifetime());
     return new MappedGLImage(ADOPT, state, lifetime);
   }
-  const storage = new Storage('mapped', state.device, 0);
-  state.lifetime.held = storage.lifetime;
-  storage.lifetime.id = addon().glMappedMemory(storage, state.lifetime.id);
-  storage.lifetime.held = state;
-  storage.byteLength = addon().memoryCapacity(storage.lifetime.id);
-  return bufferOf(storage);
+  const { buffer, lifetime } = bufferOver('mapped', state.device, (storage) =>
+    addon().glMappedMemory(storage, state.lifetime.id),
+  );
+  state.lifetime.held = lifetime;
+  lifetime.held = state;
+  return buffer;
 }
 
 /** @param {{ states: ResourceState[], streamId?: number }} batch */

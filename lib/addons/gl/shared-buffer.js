@@ -1,15 +1,12 @@
 'use strict';
 
-const { Order, addon } = require('../../native/addon');
-const { unscoped } = require('../../native/lifetime');
-const { findStorage } = require('../../memory/buffer');
-const { checkStream } = require('../../stream/stream');
-const { View } = require('../../memory/view');
+const { Uint8Buffer } = require('../..');
+const { addon, checkStream, unscoped, viewOf } = require('../../internal');
 const { registerBuffer, withMapped } = require('./resource');
 
 /** @import { ContextState } from './context' */
 /** @import { GLResource } from './resource' */
-/** @import { Storage } from '../../memory/storage' */
+/** @import { View } from '../../internal' */
 
 /** A Renderer's GL buffer, registered with CUDA. It grows to fit. Its context must be current. */
 class SharedBuffer {
@@ -43,20 +40,16 @@ class SharedBuffer {
   }
 
   /**
-   * Maps the buffer, and calls `fn` with its start, seen with the type and length of `like`.
-   * @param {Pick<View, 'type' | 'length'>} like
+   * Maps the buffer, and calls `fn` with its first bytes.
+   * @param {number} byteLength
    * @param {unknown} stream
-   * @param {(view: View, order: number, streamId: number | undefined) => void} fn
+   * @param {(view: View, streamId: number | undefined) => void} fn
    */
-  withView({ type, length }, stream, fn) {
+  withView(byteLength, stream, fn) {
     const streamId = checkStream(stream);
-    const order = streamId ? Order.FOLLOWING : Order.BLOCKING;
     withMapped(
       [this.#resource],
-      ([memory]) => {
-        const storage = /** @type {Storage} */ (findStorage(memory));
-        fn(new View(storage, type, 0, length, storage.lifetime), order, streamId);
-      },
+      ([memory]) => fn(viewOf(new Uint8Buffer(memory, 0, byteLength)), streamId),
       { stream },
     );
   }
@@ -69,7 +62,7 @@ class SharedBuffer {
    */
   load(source, stream) {
     this.reserve(source.byteLength);
-    this.withView(source, stream, (view, order, id) => view.copyBytes(source, order, id));
+    this.withView(source.byteLength, stream, (view, id) => view.copyAfterEarlierWork(source, id));
     return this.name;
   }
 

@@ -2,10 +2,10 @@
 
 // Reads the arguments of a call: their types, their device, and their form for the launch.
 
-const { rangeError, typeError } = require('../../util/check');
-const { checkDevice } = require('../../device/device');
-const { findView } = require('../../memory/operand');
-const { CUDAStream } = require('../../stream/stream');
+const { CUDAStream } = require('../..');
+const { check, checkDevice, findView } = require('../../internal');
+
+const { rangeError, typeError } = check;
 
 /** @import { ArgumentType } from './ir' */
 /** @import { Definition } from './typing/definition' */

@@ -1,6 +1,8 @@
 'use strict';
 
-const { disposedError } = require('../../util/error');
+const { check } = require('../../internal');
+
+const { disposedError } = check;
 
 /** @import { Variant } from './variant' */
 
@@ -28,7 +30,7 @@ class Callable extends AsFunction {
   }
 
   dispose() {
-    for (const variant of this.#variants ?? []) variant.dispose();
+    for (const variant of this.#variants ?? []) variant.kernel.dispose();
     this.#variants = undefined;
   }
 

@@ -1,4 +1,4 @@
-import type { CUDAArray, CUDAStream, DType, Extent, WaitOptions } from '../../index.js';
+import type { CUDAArray, CUDAStream, DType, Extent, WaitOptions } from '../../../index.js';
 
 /** An array as a kernel sees it. */
 export interface KernelArray<Value extends number | bigint = number> {

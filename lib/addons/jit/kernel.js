@@ -1,8 +1,6 @@
 'use strict';
 
-const { checkOptions } = require('../../util/check');
-const { findView } = require('../../memory/operand');
-const { checkSignal } = require('../../native/wait');
+const { check, findView } = require('../../internal');
 const { deviceFor, keyOf, signatureOf } = require('./arguments');
 const { Callable } = require('./callable');
 const { emitKernel } = require('./emitting/kernel');
@@ -11,6 +9,8 @@ const { namespace } = require('./typing/builtin');
 const { Definition } = require('./typing/definition');
 const { GPU } = require('./typing/gpu');
 const { Variant } = require('./variant');
+
+const { checkOptions, checkSignal } = check;
 
 /** @import { Shape } from './emitting/kernel' */
 /** @import { Program } from './ir' */
@@ -133,7 +133,7 @@ class Kernel extends Callable {
     const typed = this.#typedFor(args);
     const options = checkOptions(given, [...LAUNCH_OPTIONS, 'signal'], 'config');
     const variant = this.#variantOf(typed, shapeFor(typed.program, completeConfig(options, args)));
-    await variant.prepare(deviceFor(options.stream, args), checkSignal(options.signal));
+    await variant.kernel.prepare(deviceFor(options.stream, args), checkSignal(options.signal));
   }
 
   /** @param {unknown[]} args */

@@ -5,7 +5,9 @@
 const fs = require('node:fs');
 const { fileURLToPath } = require('node:url');
 const acorn = require('acorn');
-const { rangeError, typeError } = require('../../util/check');
+const { check } = require('../../internal');
+
+const { rangeError, typeError } = check;
 
 /** @typedef {acorn.FunctionExpression | acorn.ArrowFunctionExpression} FunctionNode */
 /** @typedef {{ stack?: string }} Caller */

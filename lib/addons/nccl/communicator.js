@@ -1,19 +1,22 @@
 'use strict';
 
-const { addon } = require('../../native/addon');
-const { refuseInCapture } = require('../../device/capturing');
-const { checkFunction, checkInteger, checkOptions, checkSynchronous } = require('../../util/check');
-const { checkDevice } = require('../../device/device');
-const { throwLateError } = require('../../util/error');
-const { ADOPT, Resource } = require('../../native/lifetime');
-const { findOptionalLibrary } = require('../../native/optional-libraries');
-const { checkStream } = require('../../stream/stream');
-const { checkSignal } = require('../../native/wait');
+const {
+  ADOPT,
+  Resource,
+  addon,
+  capturing,
+  check,
+  checkDevice,
+  checkStream,
+  libraryOf,
+} = require('../../internal');
 const { timeoutError } = require('./error');
 const { METHODS } = require('./operations');
 const { fetchId, offerId, readEnvironment } = require('./rendezvous');
 const { Goal, Session } = require('./session');
 const { createUniqueId, parseUniqueId } = require('./unique-id');
+
+const { checkFunction, checkInteger, checkOptions, checkSignal, checkSynchronous } = check;
 
 /** @import { Operation, Options } from './operations' */
 
@@ -48,7 +51,7 @@ class Communicator extends Resource {
     const [id, device] = [parseUniqueId(given.id), checkDevice(given.device)];
     const [timeout, signal] = [checkTimeout(given.timeout), checkSignal(given.signal)];
 
-    const path = findOptionalLibrary('NCCL');
+    const path = libraryOf('nccl').path;
     const session = new Session({ rank, worldSize, device }, timeout);
     session.lifetime.id = addon().ncclCreate(session, path, device, id, rank, worldSize);
     await session.request(Goal.JOIN, { name: 'join', timeout, signal });
@@ -100,7 +103,7 @@ class Communicator extends Resource {
    */
   async #run(name, operations, options) {
     const session = this.#session;
-    refuseInCapture(`${name}()`);
+    capturing.refuse(`${name}()`);
     const settings = {
       name,
       timeout: checkTimeout(options.timeout, session.timeout),
@@ -109,7 +112,7 @@ class Communicator extends Resource {
     };
     session.checkOpen();
     await session.request(Goal.OPERATE, settings, operations);
-    throwLateError();
+    for (const { source } of operations) source.throwIfFailed();
   }
 
   /**

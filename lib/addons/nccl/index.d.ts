@@ -1,4 +1,4 @@
-import type { CUDAArray, CUDAStream, DeviceOptions } from '../../index.js';
+import type { CUDAArray, CUDAStream, DeviceOptions } from '../../../index.js';
 
 /** What the ranks find each other by. It is plain JSON, and serves for one communicator. */
 export interface UniqueId {

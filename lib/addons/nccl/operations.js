@@ -2,11 +2,11 @@
 
 // Checks the arguments of each collective, and lays it out for src/nccl/communicator.c.
 
-const { checkChoice, checkInteger, rangeError } = require('../../util/check');
-const { checkReachable, overlap, viewOf } = require('../../memory/operand');
-const { types } = require('../../../src/api/nccl.json');
+const { check, libraryOf, viewOf } = require('../../internal');
 
-/** @import { View } from '../../memory/view' */
+const { checkChoice, checkInteger, rangeError } = check;
+
+/** @import { View } from '../../internal' */
 /** @typedef {Readonly<Record<string, unknown>>} Options */
 /** @typedef {{ rank: number, worldSize: number, device: number }} Place */
 /**
@@ -19,21 +19,21 @@ const { types } = require('../../../src/api/nccl.json');
  * @property {number} [peer]
  */
 
-const { ncclSum, ncclProd, ncclMax, ncclMin, ncclAvg } = types.ncclRedOp_t.values;
+const NCCL = libraryOf('nccl').members;
+const { ncclSum, ncclProd, ncclMax, ncclMin, ncclAvg } = NCCL;
 const REDUCTIONS = { sum: ncclSum, product: ncclProd, max: ncclMax, min: ncclMin, mean: ncclAvg };
-const { values: NCCL_TYPES } = types.ncclDataType_t;
 /** @type {Record<string, number | undefined>} */
 const REDUCED_TYPES = {
-  int8: NCCL_TYPES.ncclInt8,
-  uint8: NCCL_TYPES.ncclUint8,
-  int32: NCCL_TYPES.ncclInt32,
-  uint32: NCCL_TYPES.ncclUint32,
-  int64: NCCL_TYPES.ncclInt64,
-  uint64: NCCL_TYPES.ncclUint64,
-  float16: NCCL_TYPES.ncclFloat16,
-  bfloat16: NCCL_TYPES.ncclBfloat16,
-  float32: NCCL_TYPES.ncclFloat32,
-  float64: NCCL_TYPES.ncclFloat64,
+  int8: NCCL.ncclInt8,
+  uint8: NCCL.ncclUint8,
+  int32: NCCL.ncclInt32,
+  uint32: NCCL.ncclUint32,
+  int64: NCCL.ncclInt64,
+  uint64: NCCL.ncclUint64,
+  float16: NCCL.ncclFloat16,
+  bfloat16: NCCL.ncclBfloat16,
+  float32: NCCL.ncclFloat32,
+  float64: NCCL.ncclFloat64,
 };
 /** As operation_kind_t. */
 const [ALL_REDUCE, BROADCAST, REDUCE, ALL_GATHER, REDUCE_SCATTER, SEND, RECV] = Array(7).keys();
@@ -42,7 +42,7 @@ const [ALL_REDUCE, BROADCAST, REDUCE, ALL_GATHER, REDUCE_SCATTER, SEND, RECV] = 
 function checkArray(name, value, { device }) {
   const view = viewOf(value, name);
   view.liveId();
-  checkReachable(view, device);
+  view.checkReachable(device);
   if (view.storage.kind === 'mapped')
     throw new TypeError(`${name} is a mapped GL view, which may be unmapped at any time. Copy it`);
   return view;
@@ -65,9 +65,9 @@ function checkPair(place, array, out = array, gathered = 1, scattered = 1) {
   const length = (source.length * gathered) / scattered;
   if (target.length !== length) throw rangeError('out.length', `${length}`, target.length);
 
-  const gap = Object(out).address - Object(array).address;
+  const gap = target.address - source.address;
   const share = gathered > 1 ? -source.byteLength : scattered > 1 ? target.byteLength : 0;
-  if (overlap(array, out) && gap !== share * place.rank)
+  if (source.overlaps(target) && gap !== share * place.rank)
     throw new RangeError("array and out may overlap only exactly, in this rank's share");
   return { source, target, writes: true };
 }
@@ -147,7 +147,7 @@ function rowOf({ kind, source, target, writes, reduction, peer = 0 }) {
   const counted = kind === REDUCE_SCATTER ? target : source;
   const [type, count] =
     reduction === undefined
-      ? [NCCL_TYPES.ncclUint8, counted.byteLength]
+      ? [NCCL.ncclUint8, counted.byteLength]
       : [Number(REDUCED_TYPES[source.type.name]), counted.length];
   const places = [
     source.access(false),

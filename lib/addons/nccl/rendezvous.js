@@ -5,8 +5,10 @@
 const { once } = require('node:events');
 const net = require('node:net');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { checkInteger, rangeError } = require('../../util/check');
+const { check } = require('../../internal');
 const { ncclError } = require('./error');
+
+const { checkInteger, rangeError } = check;
 
 /** @typedef {{ rank: number, worldSize: number, device?: number, host: string, port: number }} Job */
 

@@ -2,12 +2,11 @@
 
 // The state behind a Communicator: its requests to the addon, and how it ends.
 
-const { addon } = require('../../native/addon');
-const { disposedError } = require('../../util/error');
-const { Lifetime, unscoped } = require('../../native/lifetime');
-const { settle } = require('../../native/wait');
+const { Lifetime, addon, check, settle, unscoped } = require('../../internal');
 const { ncclError, timeoutError } = require('./error');
 const { rowOf } = require('./operations');
+
+const { disposedError } = check;
 
 /** @import { Operation, Place } from './operations' */
 /** @typedef {{ name: string, timeout: number, signal?: AbortSignal, streamId?: number }} Settings */

@@ -2,23 +2,22 @@
 
 // What ranks find each other by. docs/nccl.md describes its JSON.
 
-const { addon } = require('../../native/addon');
-const { checkInteger, isObject, typeError } = require('../../util/check');
-const { checkHandleBytes, parseJson } = require('../../memory/ipc-format');
-const { findOptionalLibrary } = require('../../native/optional-libraries');
+const { addon, check, libraryOf } = require('../../internal');
+
+const { checkByteList, checkInteger, checkJson, isObject, typeError } = check;
 
 const FORMAT_VERSION = 1;
 const ID_BYTES = 128;
 
 function createUniqueId() {
-  const bytes = addon().ncclUniqueId(findOptionalLibrary('NCCL'));
+  const bytes = addon().ncclUniqueId(libraryOf('nccl').path);
   return { version: FORMAT_VERSION, kind: 'nccl', bytes: [...bytes] };
 }
 
 /** @param {unknown} given */
 function parseUniqueId(given) {
   const expected = 'from createUniqueId(), or its JSON';
-  const fields = typeof given === 'string' ? parseJson('id', expected, given) : given;
+  const fields = typeof given === 'string' ? checkJson('id', expected, given) : given;
   if (!isObject(fields) || fields.kind !== 'nccl') throw typeError('id', expected, given);
   if (checkInteger('id.version', fields.version, 1) > FORMAT_VERSION) {
     throw new RangeError(
@@ -26,7 +25,7 @@ function parseUniqueId(given) {
         'Upgrade cudajs in this process',
     );
   }
-  return checkHandleBytes('id.bytes', fields.bytes, ID_BYTES);
+  return checkByteList('id.bytes', fields.bytes, ID_BYTES);
 }
 
 exports.createUniqueId = createUniqueId;

@@ -2,8 +2,7 @@
 
 // The operators that work element by element.
 
-const { rangeError } = require('../../util/check');
-const { DTYPES, checkType } = require('../../util/dtype');
+const { DTYPES, check, checkType } = require('../../internal');
 const { operate } = require('./call');
 const { copyInto, mapInto, tensorsIn } = require('./map');
 const { broadcastShape } = require('./shapes');
@@ -11,7 +10,9 @@ const { Shortcut } = require('./shortcut');
 const { checkTensor, typeOf } = require('./tensor');
 const { checkFloats, checkIntegers, checkSameType, describeTensor, widened } = require('./types');
 
-/** @import { DType } from '../../util/dtype' */
+const { rangeError } = check;
+
+/** @import { DType } from '../../internal' */
 /** @import { Operand } from './parameters' */
 /** @import { Tensor } from './tensor' */
 /**

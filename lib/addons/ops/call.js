@@ -2,17 +2,17 @@
 
 // What every operator does with its options, its temporaries and its result.
 
-const { checkBoolean, checkOptions } = require('../../util/check');
-const { checkDevice } = require('../../device/device');
-const { scope } = require('../../native/lifetime');
-const { findView } = require('../../memory/operand');
-const { checkQueue } = require('../../stream/stream');
-const { BLOCK, kernelFor } = require('./kernels');
+const { scope } = require('../..');
+const { check, checkDevice, checkQueue, findView } = require('../../internal');
+const { BLOCK } = require('./constants');
+const { kernelFor } = require('./kernels');
 const { isSameShape, packedStrides, show, sizeOf } = require('./shapes');
 const { Tensor, allocate, checkTensor } = require('./tensor');
 const { describeTensor } = require('./types');
 
-/** @import { DType } from '../../util/dtype' */
+const { checkBoolean, checkOptions } = check;
+
+/** @import { DType } from '../../internal' */
 /** @import { Shape } from './shapes' */
 
 class Call {
@@ -98,10 +98,8 @@ class Call {
    */
   launch(file, instance, grid, args) {
     if (grid === 0) return;
-    kernelFor(file, instance, this.device).launch(
-      { grid, block: BLOCK, stream: this.options.stream },
-      ...args,
-    );
+    const config = { grid, block: BLOCK, stream: this.options.stream };
+    kernelFor(file, instance).launch(this.device, config, args);
   }
 }
 

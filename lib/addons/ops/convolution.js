@@ -1,6 +1,6 @@
 'use strict';
 
-const { checkInteger } = require('../../util/check');
+const { check } = require('../../internal');
 const { runConvolution } = require('./cudnn');
 const { apartFrom, layerTargets, operateWithPrecision, sumInto } = require('./layer');
 const { addressOf, alignmentOf } = require('./library');
@@ -8,6 +8,8 @@ const { clear, contiguous, deliver, mapInto } = require('./map');
 const { checkAlong, checkShape, show } = require('./shapes');
 const { typeOf } = require('./tensor');
 const { checkBias, checkFloats, checkGradient, checkSameType, widened } = require('./types');
+
+const { checkInteger } = check;
 
 /** @import { Call } from './call' */
 /** @import { Convolution } from './cudnn' */

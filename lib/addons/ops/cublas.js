@@ -2,7 +2,7 @@
 
 // Batched matrix products by cuBLASLt.
 
-const { CUDAError } = require('../../util/error');
+const { CUDAError } = require('../..');
 const { Library } = require('./library');
 
 /** @import { Call } from './call' */

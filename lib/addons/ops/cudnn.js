@@ -2,7 +2,7 @@
 
 // Convolutions by cuDNN's backend API, on packed tensors of four axes.
 
-const { CUDAError } = require('../../util/error');
+const { CUDAError } = require('../..');
 const { Library } = require('./library');
 const { int64s } = require('./parameters');
 const { packedStrides } = require('./shapes');

@@ -5,7 +5,7 @@ import type {
   DType,
   DeviceOptions,
   TypedArray,
-} from '../../index.js';
+} from '../../../index.js';
 
 /** The size of each axis, outermost first. There may be up to 8. */
 export type Shape = readonly number[];

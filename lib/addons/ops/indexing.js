@@ -2,8 +2,7 @@
 
 // Operators that only move elements.
 
-const { checkInteger, typeError } = require('../../util/check');
-const { faultArguments, registerFaults } = require('../../kernel/failed-checks');
+const { check } = require('../../internal');
 const { checkScalar } = require('./arithmetic');
 const { blocksFor, operate } = require('./call');
 const { copyInto, deliver, mapInto, stridesOver } = require('./map');
@@ -12,13 +11,11 @@ const { broadcastShape, checkAxis, checkShape, isSameShape, mergeAxes, show } = 
 const { checkTensor, typeOf, viewWith } = require('./tensor');
 const { bitsName, cName, checkIntegers, checkSameType, widened } = require('./types');
 
+const { checkInteger, typeError } = check;
+
 /** @import { Call } from './call' */
 /** @import { Shape } from './shapes' */
 /** @import { Tensor } from './tensor' */
-
-const BAD_INDEX = registerFaults([
-  (index, length) => `Index ${index} is out of bounds for an axis of ${length} elements`,
-]);
 
 /**
  * @param {Call} call
@@ -32,7 +29,7 @@ function gatherOver(call, x, axis, { shape, indices, strides }) {
   return deliver(call, call.target(shape, typeOf(x)), [x, indices], ({ array, length }) =>
     call.launch('gather', instance, blocksFor(length), [
       ...[length, x.shape[axis], x.strides[axis], ...structs],
-      ...[array, x.array, indices.array, ...faultArguments(call.device, BAD_INDEX)],
+      ...[array, x.array, indices.array],
     ]),
   );
 }

@@ -1,52 +1,41 @@
 'use strict';
 
-// Compiles each instance of a kernel template when it is first needed.
+// The operators' kernels: one for each instance of a template in kernels/.
 
-const fs = require('node:fs');
 const path = require('node:path');
-const { compile } = require('../../compiler/compile');
-const { unscoped } = require('../../native/lifetime');
+const { LazyKernel } = require('../../internal');
+const constants = require('./constants');
 
-/** @import { CUDAKernel } from '../../kernel/kernel' */
-
-/** As in kernels/elements.cuh. */
-const BLOCK = 256;
 const FOLDER = path.join(__dirname, 'kernels');
-
-/** @type {Map<string, CUDAKernel>} */
-const loaded = new Map();
+const HEADERS = {
+  'constants.cuh': Object.entries(constants)
+    .map(([name, value]) => `constexpr int ${name} = ${value};\n`)
+    .join(''),
+};
 
 /**
- * @param {string} file
- * @param {string[]} instances
- * @returns {[source: string, options: object]}
+ * The messages for the checks in each template that has any.
+ * @type {Record<string, ((value: number, length: number) => string)[] | undefined>}
  */
-function compileArguments(file, instances) {
-  const name = path.join(FOLDER, `${file}.cu`);
-  // Their headers take most of a compile's time.
-  const defines = /__half|bfloat16/.test(instances.join()) ? { HAS_SMALL_FLOATS: 1 } : {};
-  const headers = {
-    'fault.cuh': fs.readFileSync(path.join(__dirname, '../../kernel/report.cuh'), 'utf8'),
-  };
-  return [fs.readFileSync(name, 'utf8'), { name, defines, headers, templates: instances }];
-}
+const CHECKS = {
+  gather: [(index, length) => `Index ${index} is out of bounds for an axis of ${length} elements`],
+  cross_entropy: [(label, classes) => `The label ${label} is not one of ${classes} classes`],
+};
+
+/** @param {string} instance */
+const optionsFor = (instance) => ({
+  headers: HEADERS,
+  // The headers for these types take most of a compile's time.
+  defines: /__half|bfloat16/.test(instance) ? { HAS_SMALL_FLOATS: 1 } : {},
+  checks: CHECKS[instance.slice(0, instance.indexOf('<'))],
+});
 
 /**
- * @param {string} file
+ * @param {string} file in kernels/, without its extension
  * @param {string} instance such as 'softmax<float, __half>'
- * @param {number} device
  */
-function kernelFor(file, instance, device) {
-  const key = `${device} ${instance}`;
-  let kernel = loaded.get(key);
-  if (!kernel || kernel.disposed) {
-    const [source, options] = compileArguments(file, [instance]);
-    kernel = unscoped(() => compile(source, { ...options, device })).kernel(instance);
-    loaded.set(key, kernel);
-  }
-  return kernel;
+function kernelFor(file, instance) {
+  return LazyKernel.inFile(`${FOLDER}/${file}.cu`, instance, optionsFor);
 }
 
-exports.BLOCK = BLOCK;
-exports.compileArguments = compileArguments;
 exports.kernelFor = kernelFor;

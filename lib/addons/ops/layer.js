@@ -2,13 +2,14 @@
 
 // What the layers with a weight have in common: linear, conv1d and conv2d.
 
-const { checkBoolean } = require('../../util/check');
-const { overlap } = require('../../memory/operand');
+const { check } = require('../../internal');
 const { operate } = require('./call');
 const { copyInto } = require('./map');
 const { reduceInto } = require('./reduce');
-const { typeOf } = require('./tensor');
+const { overlap, typeOf } = require('./tensor');
 const { widened } = require('./types');
+
+const { checkBoolean } = check;
 
 /** @import { Call } from './call' */
 /** @import { Tensor } from './tensor' */
@@ -38,9 +39,7 @@ const copyOf = (call, tensor) =>
  */
 const apartFrom = (call, out, inputs) =>
   inputs.map((input) =>
-    Object.values(out).some(({ array }) => overlap(array, input.array))
-      ? copyOf(call, input)
-      : input,
+    Object.values(out).some((target) => overlap(target, input)) ? copyOf(call, input) : input,
   );
 
 /** @type {(call: Call, x: Tensor, axes: number[], out: Tensor, accumulate: boolean) => Tensor} */

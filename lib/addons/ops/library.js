@@ -3,10 +3,7 @@
 // What cuBLASLt and cuDNN have in common: a handle and cached plans for each device, and work that
 // the core has to be told of.
 
-const { addon } = require('../../native/addon');
-const { capturing } = require('../../device/capturing');
-const { DTYPES } = require('../../util/dtype');
-const { checkReachable, viewOf } = require('../../memory/operand');
+const { DTYPES, addon, capturing, libraryOf, viewOf } = require('../../internal');
 const { typeOf } = require('./tensor');
 
 /** @import { Call } from './call' */
@@ -48,7 +45,7 @@ class Library {
 
   /** @returns {Api} */
   get api() {
-    return (this.#api ??= require('../../raw/libraries').libraryOf(this.name).members);
+    return (this.#api ??= libraryOf(this.name).members);
   }
 
   /** @param {number} device */
@@ -78,7 +75,7 @@ class Library {
    */
   run(call, problem, makePlan, tensors) {
     const views = tensors.map(({ array }) => viewOf(array));
-    for (const view of views) checkReachable(view, call.device);
+    for (const view of views) view.checkReachable(call.device);
     const memories = views.map((view, i) => view.access(i === 0));
     addon().devicePush(call.device);
     try {

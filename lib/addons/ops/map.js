@@ -2,15 +2,14 @@
 
 // Runs one of kernels/functions.cuh over broadcast operands, and delivers results through that.
 
-const { overlap } = require('../../memory/operand');
 const { blocksFor } = require('./call');
 const { PACKS_FROM, isAligned, packInnermost, widthFor } = require('./packs');
 const { axesStruct, operandsStruct, pointerTo } = require('./parameters');
 const { broadcastStrides, isSameShape, mergeAxes } = require('./shapes');
-const { typeOf } = require('./tensor');
+const { overlap, typeOf } = require('./tensor');
 const { cName, widened } = require('./types');
 
-/** @import { DType } from '../../util/dtype' */
+/** @import { DType } from '../../internal' */
 /** @import { Call } from './call' */
 /** @import { Operand } from './parameters' */
 /** @import { Shape } from './shapes' */
@@ -56,7 +55,7 @@ const isSameElements = (input, out) =>
 function mapInto(call, formula, out, accumulate = false) {
   const { name, type, inputs } = formula;
   const tensors = tensorsIn(inputs);
-  if (tensors.some((input) => overlap(input.array, out.array) && !isSameElements(input, out))) {
+  if (tensors.some((input) => overlap(input, out) && !isSameElements(input, out))) {
     return copyInto(
       call,
       mapInto(call, formula, call.allocate(out.shape, typeOf(out))),
@@ -113,9 +112,7 @@ const contiguous = (call, tensor) =>
  */
 function deliver(call, out, inputs, write, accumulate = false) {
   const isDirect =
-    out.isContiguous &&
-    !accumulate &&
-    !tensorsIn(inputs).some((input) => overlap(input.array, out.array));
+    out.isContiguous && !accumulate && !tensorsIn(inputs).some((input) => overlap(input, out));
   const result = isDirect ? out : call.allocate(out.shape, typeOf(out));
   write(result);
   return isDirect ? out : copyInto(call, result, out, accumulate);

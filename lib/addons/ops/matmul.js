@@ -2,7 +2,7 @@
 
 // Matrix products with NumPy's rules, in the layouts that cuBLASLt takes.
 
-const { checkChoice } = require('../../util/check');
+const { check } = require('../../internal');
 const { runProduct } = require('./cublas');
 const { apartFrom, copyOf, layerTargets, operateWithPrecision, sumInto } = require('./layer');
 const { addressOf, alignmentOf } = require('./library');
@@ -11,6 +11,8 @@ const { PACK_BYTES } = require('./packs');
 const { broadcastShape, isSameShape, mergeAxes, show, sizeOf } = require('./shapes');
 const { typeOf, viewWith } = require('./tensor');
 const { checkBias, checkFloats, checkGradient, checkSameType, widened } = require('./types');
+
+const { checkChoice } = check;
 
 /** @import { Call } from './call' */
 /** @import { Matrix } from './cublas' */

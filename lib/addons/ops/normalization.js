@@ -2,13 +2,15 @@
 
 // Layer and batch normalization, which differ only in their axes.
 
-const { checkBoolean, checkInteger } = require('../../util/check');
+const { check } = require('../../internal');
 const { operate } = require('./call');
 const { mapInto } = require('./map');
 const { keepingAxes, reduceInto } = require('./reduce');
 const { isSameShape, show, sizeOf } = require('./shapes');
 const { typeOf } = require('./tensor');
 const { checkFloats, checkGradient, checkReal, describeTensor, widened } = require('./types');
+
+const { checkBoolean, checkInteger } = check;
 
 /** @import { Call } from './call' */
 /** @import { Operand } from './parameters' */

@@ -4,7 +4,7 @@
 
 const { typeOf } = require('./tensor');
 
-/** @import { DType } from '../../util/dtype' */
+/** @import { DType } from '../../internal' */
 /** @import { Operand } from './parameters' */
 /** @import { Tensor } from './tensor' */
 /** @typedef {{ size: number, steps: number[] }[]} Axes from mergeAxes */

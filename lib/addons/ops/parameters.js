@@ -2,12 +2,10 @@
 
 // Writes the structs that the kernels take. kernels/operands.cuh declares these two.
 
-const { MAX_RANK } = require('./shapes');
+const { MAX_OPERANDS, MAX_RANK } = require('./constants');
 
 /** @import { Tensor } from './tensor' */
 /** @typedef {Tensor | number | bigint} Operand */
-
-const MAX_OPERANDS = 8;
 
 /**
  * From Node's pool, since a typed array of its own costs more than the launch that it is for.

@@ -1,6 +1,6 @@
 'use strict';
 
-const { DTYPES } = require('../../util/dtype');
+const { DTYPES } = require('../../internal');
 const { blocksFor, operate } = require('./call');
 const { contiguous, deliver } = require('./map');
 const { int64s, pointerTo } = require('./parameters');

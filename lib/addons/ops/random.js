@@ -1,12 +1,13 @@
 'use strict';
 
-const { checkChoice, typeError } = require('../../util/check');
-const { DTYPES, checkType } = require('../../util/dtype');
+const { DTYPES, check, checkType } = require('../../internal');
 const { checkScalar } = require('./arithmetic');
 const { blocksFor, operate } = require('./call');
 const { deliver } = require('./map');
 const { checkShape } = require('./shapes');
 const { cName, checkReal, widened } = require('./types');
+
+const { checkChoice, typeError } = check;
 
 /** @import { Call } from './call' */
 /** @import { Tensor } from './tensor' */

@@ -1,10 +1,9 @@
 'use strict';
 
-const { checkBoolean } = require('../../util/check');
-const { attributeOf } = require('../../device/device-properties');
-const { DTYPES } = require('../../util/dtype');
+const { devices } = require('../..');
+const { DTYPES, check } = require('../../internal');
 const { blocksFor, operate } = require('./call');
-const { BLOCK } = require('./kernels');
+const { BLOCK } = require('./constants');
 const { deliver, inputTypes, stridesOver, tensorsIn } = require('./map');
 const { PACKS_FROM, packInnermost, widthFor } = require('./packs');
 const { axesStruct, operandsStruct, pointerTo } = require('./parameters');
@@ -12,7 +11,9 @@ const { broadcastShape, checkAxes, mergeAxes, show, sizeOf } = require('./shapes
 const { checkTensor, typeOf } = require('./tensor');
 const { cName, summed, widened } = require('./types');
 
-/** @import { DType } from '../../util/dtype' */
+const { checkBoolean } = check;
+
+/** @import { DType } from '../../internal' */
 /** @import { Call } from './call' */
 /** @import { Formula } from './map' */
 /** @import { Shape } from './shapes' */
@@ -25,6 +26,13 @@ const LEAST_PER_THREAD = 8;
 const BLOCKS_PER_PROCESSOR = { along: 12, across: 8 };
 /** The largest that a fold's state is. */
 const STATE_BYTES = 16;
+
+/** @type {number[]} */
+const processorCounts = [];
+
+/** @param {number} device */
+const processorsOf = (device) =>
+  (processorCounts[device] ??= devices[device].getProperties().multiProcessorCount);
 
 /**
  * How many threads work on one result.
@@ -68,9 +76,7 @@ function launchReduction(call, formula, { axes, fold: given, divisor = 1 }, out)
   const blocks = blocksFor(results * team);
   if (blocks === 0) return;
 
-  const enough =
-    BLOCKS_PER_PROCESSOR[isAcross ? 'across' : 'along'] *
-    attributeOf(call.device, 'MULTIPROCESSOR_COUNT');
+  const enough = BLOCKS_PER_PROCESSOR[isAcross ? 'across' : 'along'] * processorsOf(call.device);
   const shares = Math.max(
     Math.min(Math.floor(enough / blocks), Math.floor(length / team / LEAST_PER_THREAD)),
     1,

@@ -2,22 +2,25 @@
 
 // Running sums and sorts, which work along one axis.
 
-const { checkBoolean, checkInteger, checkOptions } = require('../../util/check');
-const { DTYPES } = require('../../util/dtype');
+const { DTYPES, check } = require('../../internal');
 const { blocksFor, operate } = require('./call');
-const { BLOCK } = require('./kernels');
+const { BLOCK, RADIX_ROUNDS, SCAN_RUN, SHORT_TILE } = require('./constants');
 const { contiguous, copyInto, deliver } = require('./map');
 const { int64s, pointerTo } = require('./parameters');
 const { around, checkAxis } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
 const { bitsName, cName, summed, widened } = require('./types');
 
-/** @import { DType } from '../../util/dtype' */
+const { checkBoolean, checkInteger, checkOptions } = check;
+
+/** @import { DType } from '../../internal' */
 /** @import { Call } from './call' */
 /** @import { Tensor } from './tensor' */
 
-/** These four are as in the kernels. */
-const [SCAN_TILE, SHORT_TILE, RADIX_TILE, DIGITS] = [15 * BLOCK, 2048, 16 * BLOCK, 256];
+const SCAN_TILE = SCAN_RUN * BLOCK;
+const RADIX_TILE = RADIX_ROUNDS * BLOCK;
+/** Each thread of a block looks after one digit. */
+const DIGITS = BLOCK;
 /** A thread sums a whole line if it is this short, or if there are enough lines side by side. */
 const [SHORT_LINE, MANY_LINES] = [64, 4096];
 

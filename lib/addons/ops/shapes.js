@@ -2,11 +2,13 @@
 
 // Shapes, strides and axes, with NumPy's rules.
 
-const { checkInteger, typeError } = require('../../util/check');
+const { check } = require('../../internal');
+const { MAX_RANK } = require('./constants');
+
+const { checkInteger, typeError } = check;
 
 /** @typedef {readonly number[]} Shape */
 
-const MAX_RANK = 8;
 const MAX_SIDE = 2 ** 31 - 1;
 
 // Shapes are frozen, and V8 runs a frozen array's own methods slowly, so the commonest use loops.
@@ -150,7 +152,6 @@ const around = (shape, axis) => [
   sizeOf(shape.slice(axis + 1)),
 ];
 
-exports.MAX_RANK = MAX_RANK;
 exports.around = around;
 exports.broadcastShape = broadcastShape;
 exports.broadcastStrides = broadcastStrides;

@@ -3,12 +3,10 @@
 // An elementwise operator on packed tensors of one shape and type, into a new one. Planning that in
 // the general way would take longer than a small kernel does.
 
-const { isObject } = require('../../util/check');
-const { launcherOf } = require('../../kernel/kernel');
-const { findView } = require('../../memory/operand');
-const { checkQueue } = require('../../stream/stream');
+const { check, checkQueue, findView } = require('../../internal');
 const { blocksFor } = require('./call');
-const { BLOCK, kernelFor } = require('./kernels');
+const { BLOCK } = require('./constants');
+const { kernelFor } = require('./kernels');
 const { instanceOf } = require('./map');
 const { PACK_BYTES, widthFor } = require('./packs');
 const { operandsStruct } = require('./parameters');
@@ -16,13 +14,14 @@ const { isSameShape } = require('./shapes');
 const { allocate, typeOf } = require('./tensor');
 const { widened } = require('./types');
 
-/** @import { DType } from '../../util/dtype' */
-/** @import { CUDAKernel } from '../../kernel/kernel' */
+const { isObject } = check;
+
+/** @import { DType } from '../../internal' */
 /** @import { Operand } from './parameters' */
 /** @import { Tensor } from './tensor' */
-/** @typedef {{ kernel: CUDAKernel, result: DType, width: number }} Plan */
+/** @typedef {{ kernel: ReturnType<typeof kernelFor>, result: DType, width: number }} Plan */
 
-const OPERANDS_BYTES = operandsStruct([], false).byteLength;
+const NO_OFFSETS = operandsStruct([], false);
 
 /**
  * Our own allocations are aligned, so no address has to be asked for.
@@ -54,8 +53,8 @@ function hasOnlyStream(options) {
 }
 
 class Shortcut {
-  /** @type {Map<string, Plan>[]} by device, and by type */
-  #plans = [];
+  /** @type {Map<string, Plan>} by type */
+  #plans = new Map();
 
   /**
    * @param {string} name of the function in kernels/functions.cuh
@@ -72,7 +71,7 @@ class Shortcut {
     const stored = [result, ...tensors.map(typeOf)];
     const width = widthFor(stored);
     const instance = `map_packed<${width}, ${instanceOf(this.name, widened(type), stored)}>`;
-    return { kernel: kernelFor('map', instance, tensors[0].device), result, width };
+    return { kernel: kernelFor('map', instance), result, width };
   }
 
   /**
@@ -85,29 +84,21 @@ class Shortcut {
     const [{ device, dtype, length }] = operands;
     const stream = options?.stream;
     const streamId = checkQueue(stream, device);
-    const plans = (this.#plans[device] ??= new Map());
-    let plan = plans.get(dtype);
-    if (!plan) plans.set(dtype, (plan = this.#plan(operands)));
+    let plan = this.#plans.get(dtype);
+    if (!plan) this.#plans.set(dtype, (plan = this.#plan(operands)));
     const { kernel, result, width } = plan;
 
     const out = allocate(operands[0], result, device, streamId);
-    try {
-      if (isKnownPacked(out)) {
-        const config = { grid: blocksFor(length / width), block: BLOCK, stream };
-        const launcher = launcherOf(kernel);
-        const { writers } = launcher;
-        const turn = launcher.takeTurn();
-        launcher.configure(config);
-        writers[0](length);
-        launcher.block.clear(1, OPERANDS_BYTES);
-        writers[2](out.array);
-        for (let n = 0; n < operands.length; n++) writers[3 + n](operands[n].array);
-        launcher.end(turn);
+    if (isKnownPacked(out)) {
+      const args = [length, NO_OFFSETS, out.array];
+      for (const { array } of operands) args.push(array);
+      try {
+        kernel.launch(device, { grid: blocksFor(length / width), block: BLOCK, stream }, args);
         return out;
+      } catch (error) {
+        out.dispose();
+        throw error;
       }
-    } catch {
-      // The general way loads the kernel again after a reset, and reports anything else.
-      plans.delete(dtype);
     }
     out.dispose();
     return undefined;

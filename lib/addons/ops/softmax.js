@@ -1,6 +1,5 @@
 'use strict';
 
-const { faultArguments, registerFaults } = require('../../kernel/failed-checks');
 const { blocksFor, operate } = require('./call');
 const { contiguous, deliver, mapInto } = require('./map');
 const { pointerTo } = require('./parameters');
@@ -19,10 +18,6 @@ const {
 
 /** @import { Call } from './call' */
 /** @import { Tensor } from './tensor' */
-
-const BAD_LABEL = registerFaults([
-  (label, classes) => `The label ${label} is not one of ${classes} classes`,
-]);
 
 /** @type {(x: unknown, options?: unknown) => Tensor} */
 function softmax(given, options) {
@@ -83,10 +78,7 @@ function launchLoss(call, [logits, labels], { scale = 1, losses, gradient }) {
     'softmax',
     `cross_entropy<${typeNames(logits)}, ${cName(typeOf(labels))}>`,
     blocksFor(labels.length * team),
-    [
-      ...[labels.length, classes, team, scale, ...tensors.map(pointerTo)],
-      ...faultArguments(call.device, BAD_LABEL),
-    ],
+    [labels.length, classes, team, scale, ...tensors.map(pointerTo)],
   );
 }
 

@@ -1,18 +1,13 @@
 'use strict';
 
-const { wrap } = require('../../array/array');
-const { checkInteger, isObject, rangeError, typeError } = require('../../util/check');
-const { DTYPES } = require('../../util/dtype');
-const { disposedError } = require('../../util/error');
-const { ADOPT, scope } = require('../../native/lifetime');
-const { allocateInOrder } = require('../../memory/memory');
-const { findView } = require('../../memory/operand');
-const { clampIndex } = require('../../util/range');
-const { View } = require('../../memory/view');
+const { clampRange, scope } = require('../..');
+const { ADOPT, DTYPES, allocateOnStream, check, findView, viewOf } = require('../../internal');
 const shapes = require('./shapes');
 
-/** @import { CUDAArray } from '../../array/array' */
-/** @import { DType } from '../../util/dtype' */
+const { checkInteger, disposedError, isObject, rangeError, typeError } = check;
+
+/** @import { CUDAArray } from '../../internal' */
+/** @import { DType } from '../../internal' */
 /** @import { Shape } from './shapes' */
 /** @typedef {{ shape: Shape, strides: Shape, offset: number, isOwner?: boolean }} Layout */
 
@@ -56,9 +51,7 @@ function resolveRange(range, size) {
       ? otherwise
       : Math.min(Math.max(index < 0 ? index + size : index, -1), size - 1);
   const [first, last] =
-    step > 0
-      ? [clampIndex(size, begin), clampIndex(size, end, size)]
-      : [backwards(begin, size - 1), backwards(end, -1)];
+    step > 0 ? clampRange(size, begin, end) : [backwards(begin, size - 1), backwards(end, -1)];
   return { first, step, count: Math.max(Math.ceil((last - first) / step), 0) };
 }
 
@@ -175,7 +168,7 @@ class Tensor {
     return viewWith(this, shape, shapes.broadcastStrides(this, shape));
   }
 
-  /** @returns {import('../../util/dtype').HostArray} */
+  /** @returns {import('../../internal').HostArray} */
   toArray() {
     if (checkTensor('this', this).isContiguous) return this.array.toArray();
     // Reading an element waits for the array's work on every stream, which a kernel would not.
@@ -238,17 +231,19 @@ function viewWith(tensor, shape, strides, offset = tensor.offset) {
  * @param {number} streamId
  */
 function allocate({ shape, strides }, type, device, streamId) {
-  const length = sizeOf(shape);
-  const storage = allocateInOrder(length, type.bytes, device, streamId);
-  const array = wrap(new View(storage, type, 0, length, storage.lifetime));
+  const array = allocateOnStream(type, sizeOf(shape), device, streamId);
   return new Tensor(array, ADOPT, { shape, strides, offset: 0, isOwner: true });
 }
 
 /** @param {Tensor} tensor */
 const typeOf = (tensor) => DTYPES[/** @type {keyof typeof DTYPES} */ (tensor.dtype)];
 
+/** @type {(a: Tensor, b: Tensor) => boolean} whether the ranges that they reach share a byte */
+const overlap = (a, b) => viewOf(a.array).overlaps(viewOf(b.array));
+
 exports.Tensor = Tensor;
 exports.allocate = allocate;
 exports.checkTensor = checkTensor;
+exports.overlap = overlap;
 exports.typeOf = typeOf;
 exports.viewWith = viewWith;

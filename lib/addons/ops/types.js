@@ -2,17 +2,17 @@
 
 // The element types as the operators see them.
 
-const { rangeError, typeError } = require('../../util/check');
-const { DTYPES } = require('../../util/dtype');
-const { elementType } = require('../../kernel/signature');
+const { DTYPES, check } = require('../../internal');
 const { isSameShape, show } = require('./shapes');
 const { checkTensor, typeOf } = require('./tensor');
 
-/** @import { DType } from '../../util/dtype' */
+const { rangeError, typeError } = check;
+
+/** @import { DType } from '../../internal' */
 /** @import { Tensor } from './tensor' */
 
 /** @param {DType} type */
-const cName = (type) => (type === DTYPES.uint8clamped ? 'Clamped' : elementType(type));
+const cName = (type) => (type === DTYPES.uint8clamped ? 'Clamped' : type.cName);
 
 /** @type {(type: DType) => DType} the type in which its elements are worked on */
 const widened = (type) =>

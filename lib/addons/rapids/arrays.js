@@ -2,18 +2,13 @@
 
 // The array classes, with the behaviour that the old package's programs rely on.
 
-const { isAnyArrayBuffer } = require('node:util').types;
-const { viewFromArguments } = require('../../array/array-source');
-const { isObject } = require('../../util/check');
-const { TYPE, isHostArray } = require('../../util/dtype');
-const { isForeign } = require('../../memory/foreign');
-const { ADOPT } = require('../../native/lifetime');
-const { findView } = require('../../memory/operand');
-const { toInteger } = require('../../util/range');
-const { withExactSizes } = require('../../memory/storage');
+const { isAnyArrayBuffer, isTypedArray } = require('node:util').types;
+const { EXACT_SIZE, check, findView } = require('../../internal');
 const { findBytes } = require('./bytes');
 const { IpcHandle } = require('./memory');
 const { passForBase } = require('./stand-in');
+
+const { isMemoryLike, isObject, splitOptions } = check;
 
 /**
  * What stands for raw bytes is seen as `Base`'s type. What has values of its own is left alone.
@@ -22,13 +17,22 @@ const { passForBase } = require('./stand-in');
  */
 function reinterpreted(Base, other) {
   if (!isObject(other)) return other;
-  const hasValues = isHostArray(other) || findView(other);
+  const hasValues = isTypedArray(other) || findView(other);
   const isWider = hasValues && Base.BYTES_PER_ELEMENT === 1 && Object(other).BYTES_PER_ELEMENT > 1;
   const bytes = hasValues && !isWider ? undefined : findBytes(other);
   if (!bytes) return other;
-  const Class = isHostArray(bytes) ? Base.TypedArray : Base;
+  const Class = isTypedArray(bytes) ? Base.TypedArray : Base;
   const length = Math.floor(bytes.length / Base.BYTES_PER_ELEMENT);
   return new Class(bytes.buffer, bytes.byteOffset, length);
+}
+
+/**
+ * Adds the option of an exact size to a call's arguments, for the reason that DeviceMemory gives.
+ * @param {unknown[]} args
+ */
+function withExactSize(args) {
+  const [positional, options] = splitOptions(args);
+  return [...positional, { ...Object(options), [EXACT_SIZE]: true }];
 }
 
 /** @param {any} Base one of the main entry's array classes */
@@ -40,22 +44,19 @@ function adapt(Base) {
      */
     constructor(source, ...rest) {
       const values =
-        isForeign(source) || isAnyArrayBuffer(source) ? source : reinterpreted(Base, source);
-      super(
-        ADOPT,
-        withExactSizes(() => viewFromArguments(Base[TYPE], values, ...rest)),
-      );
+        isMemoryLike(source) || isAnyArrayBuffer(source) ? source : reinterpreted(Base, source);
+      super(values, ...(isMemoryLike(values) ? rest : withExactSize(rest)));
     }
 
     /**
      * @param {any} source
-     * @param {unknown} [offset]
+     * @param {any} [offset]
      */
     set(source, offset) {
       const values = reinterpreted(Base, source);
-      const start = toInteger(offset);
+      const start = Math.trunc(+offset) || 0;
       if (start < 0 || start > this.length) super.set(values, start);
-      else if (isHostArray(values) || findView(values)) super.copyFrom(values, 0, start);
+      else if (isTypedArray(values) || findView(values)) super.copyFrom(values, 0, start);
       else super.copyFrom(Array.from(values), 0, start);
     }
 
@@ -77,7 +78,7 @@ function adapt(Base) {
 
     /** @param {unknown[]} args */
     slice(...args) {
-      return withExactSizes(() => super.slice(...args));
+      return super.slice(...withExactSize(args));
     }
 
     getIpcHandle() {

@@ -2,9 +2,10 @@
 
 // The old package moves bytes between anything that has some.
 
-const { Uint8Buffer } = require('../../array/array-types');
-const { hostBytesOf, isObject, typeError } = require('../../util/check');
-const { isForeign } = require('../../memory/foreign');
+const { Uint8Buffer } = require('../..');
+const { check } = require('../../internal');
+
+const { hostBytesOf, isMemoryLike, isObject, typeError } = check;
 
 /**
  * @param {unknown} value
@@ -13,10 +14,10 @@ const { isForeign } = require('../../memory/foreign');
 function findBytes(value) {
   const host = hostBytesOf(value);
   if (host || !isObject(value)) return host;
-  if (isForeign(value)) return new Uint8Buffer(value);
+  if (isMemoryLike(value)) return new Uint8Buffer(value);
 
   const { buffer, byteOffset = 0, byteLength } = value;
-  if (isForeign(buffer)) {
+  if (isMemoryLike(buffer)) {
     // Throws if it is one of our arrays, and disposed.
     void value.address;
     return new Uint8Buffer(buffer, byteOffset, byteLength);

@@ -2,14 +2,13 @@
 
 // The old package's `runtime` and `driver`, built on the classes so that libcudart is not needed.
 
-const { checkInteger } = require('../../util/check');
-const { CUDADevice } = require('../../device/device');
-const { CUDAError } = require('../../util/error');
-const { findView } = require('../../memory/operand');
-const raw = require('../../raw');
+const { CUDADevice, CUDAError, driver: rawDriver } = require('../..');
+const { check, findView } = require('../../internal');
 const { checkBytes, findBytes } = require('./bytes');
 const { GraphicsRegisterFlags, graphicsCalls } = require('./graphics');
 const { create, destroy, streamOf, synchronize } = require('./streams');
+
+const { checkInteger } = check;
 
 const PointerAttributes = Object.freeze({
   CONTEXT: 1,
@@ -49,7 +48,7 @@ function cudaMemset(target, value, bytes, stream) {
 /** @type {(memory: unknown, attribute: unknown) => any} */
 function cuPointerGetAttribute(memory, attribute) {
   const value = CUDADevice.current.callInContext(() =>
-    raw.driver.cuPointerGetAttribute(attribute, findBytes(memory) ?? memory),
+    rawDriver.cuPointerGetAttribute(attribute, findBytes(memory) ?? memory),
   );
   const { SYNC_MEMOPS, IS_MANAGED } = PointerAttributes;
   return attribute === SYNC_MEMOPS || attribute === IS_MANAGED ? value !== 0 : value;
@@ -68,7 +67,7 @@ function cudaPointerGetAttributes(memory) {
   };
   return {
     type: read('IS_MANAGED') ? MANAGED_MEMORY : (read('MEMORY_TYPE') ?? UNREGISTERED_MEMORY),
-    device: read('DEVICE_ORDINAL') ?? raw.driver.CU_DEVICE_INVALID,
+    device: read('DEVICE_ORDINAL') ?? rawDriver.CU_DEVICE_INVALID,
     hptr: read('HOST_POINTER') ?? 0,
     dptr: read('DEVICE_POINTER') ?? 0,
   };

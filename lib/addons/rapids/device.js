@@ -1,16 +1,16 @@
 'use strict';
 
-const { addon } = require('../../native/addon');
-const { CUDADevice, listOfDevices } = require('../../device/device');
+const { CUDADevice, devices } = require('../..');
+const { listOfDevices } = require('../../internal');
 const { passForBase } = require('./stand-in');
 
 class Device extends CUDADevice {
   static get numDevices() {
-    return addon().deviceCount();
+    return devices.length;
   }
 
   static get activeDeviceId() {
-    return addon().deviceCurrent();
+    return CUDADevice.current.id;
   }
 
   get pciBusId() {

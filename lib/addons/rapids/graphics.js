@@ -2,15 +2,20 @@
 
 // GL interop and the two image helpers. The old package names a GL resource by a number.
 
-const { Uint8Buffer } = require('../../array/array-types');
-const buffers = require('../../memory/buffer');
-const { checkInteger, rangeError, typeError } = require('../../util/check');
-const { CUDADevice, devices } = require('../../device/device');
+const {
+  CUDADevice,
+  MappedGLMemory: MappedMemory,
+  Uint8Buffer,
+  devices,
+  driver,
+  scope,
+} = require('../..');
+const { check, unscoped } = require('../../internal');
 const gl = require('../gl');
-const { scope, unscoped } = require('../../native/lifetime');
-const { driver } = require('../../raw');
 const { checkBytes } = require('./bytes');
 const { streamOf } = require('./streams');
+
+const { checkInteger, rangeError, typeError } = check;
 
 const GraphicsRegisterFlags = Object.freeze({ NONE: 0, READ_ONLY: 1, WRITE_DISCARD: 2 });
 const ChannelFormatKind = Object.freeze({ SIGNED: 0, UNSIGNED: 1, FLOAT: 2, NONE: 3 });
@@ -85,13 +90,13 @@ function describeImage(handle) {
 }
 
 /** @param {unknown} handle */
-const mappedMemory = (handle) => mappedView(handle, buffers.MappedGLMemory, 'a buffer');
+const mappedMemory = (handle) => mappedView(handle, MappedMemory, 'a buffer');
 
 /** @param {unknown} handle */
 function MappedGLMemory(handle) {
   return mappedMemory(handle);
 }
-MappedGLMemory.prototype = buffers.MappedGLMemory.prototype;
+MappedGLMemory.prototype = MappedMemory.prototype;
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const graphicsCalls = {

@@ -3,8 +3,7 @@
 // The names of @rapidsai/cuda. docs/migrating-from-rapids.md lists the differences.
 
 const cuda = require('../..');
-const { addon } = require('../../native/addon');
-const { HANDLE_BYTES } = require('../../memory/ipc-format');
+const { addon } = require('../../internal');
 const { adapt } = require('./arrays');
 const { driver, runtime } = require('./calls');
 const { Device, devices } = require('./device');
@@ -17,9 +16,11 @@ const { DeviceFlags, ManagedMemory, PinnedMemory } = cuda;
 
 const CUDA = Object.freeze({
   get VERSION() {
-    return require('../../../src/api/driver.json').toolkit;
+    return cuda.driver.CUDA_VERSION;
   },
-  IPC_HANDLE_SIZE: HANDLE_BYTES,
+  get IPC_HANDLE_SIZE() {
+    return cuda.driver.CU_IPC_HANDLE_SIZE;
+  },
   getDriverVersion: () => addon().driverVersion(),
   Math: math,
   ChannelFormatKind,

@@ -1,28 +1,28 @@
 'use strict';
 
-const { addon } = require('../../native/addon');
-const { Uint8Buffer } = require('../../array/array-types');
-const buffers = require('../../memory/buffer');
-const { isObject } = require('../../util/check');
-const { CUDADevice } = require('../../device/device');
-const ipc = require('../../memory/ipc');
-const { FORMAT_VERSION } = require('../../memory/ipc-format');
-const { ADOPT, Lifetime } = require('../../native/lifetime');
-const { findView, viewOf } = require('../../memory/operand');
-const { withExactSizes } = require('../../memory/storage');
+const cuda = require('../..');
+const {
+  ADOPT,
+  EXACT_SIZE,
+  Lifetime,
+  addon,
+  beginExport,
+  check,
+  findView,
+  viewOf,
+} = require('../../internal');
 const { passForBase } = require('./stand-in');
 
-/** An importer learns only an allocation's size, so that has to be the buffer's. */
-class DeviceMemory extends buffers.DeviceMemory {
+const { checkOptions, isObject } = check;
+
+/** The old package's importers take an allocation's size to be the buffer's, so it is not rounded. */
+class DeviceMemory extends cuda.DeviceMemory {
   /**
    * @param {unknown} [byteLength]
    * @param {unknown} [options]
    */
   constructor(byteLength, options) {
-    super(
-      ADOPT,
-      withExactSizes(() => buffers.allocateZeroed(byteLength, options)),
-    );
+    super(byteLength, { ...checkOptions(options, ['device', 'isolated']), [EXACT_SIZE]: true });
   }
 
   /**
@@ -31,7 +31,10 @@ class DeviceMemory extends buffers.DeviceMemory {
    * @param {unknown} [end]
    */
   slice(begin, end) {
-    return withExactSizes(() => super.slice(begin, end));
+    const source = new cuda.Uint8Buffer(this).subarray(begin, end);
+    const copy = new DeviceMemory(source.length, { device: this.device });
+    new cuda.Uint8Buffer(copy).set(source);
+    return copy;
   }
 }
 
@@ -44,12 +47,12 @@ function asFormat1(given) {
   const fields = typeof given === 'string' ? JSON.parse(given) : isBare ? { handle: given } : given;
   if (!isObject(fields) || 'version' in fields) return fields;
   // The old package reports device 0 whatever the truth, and opens on the current one.
-  const deviceUuid = CUDADevice.current.uuid;
+  const deviceUuid = cuda.CUDADevice.current.uuid;
   const range = { byteOffset: 0, byteLength: 0, dtype: 'uint8' };
-  return { version: FORMAT_VERSION, kind: 'memory', deviceUuid, handle: fields.handle, ...range };
+  return { version: 1, kind: 'memory', deviceUuid, handle: fields.handle, ...range };
 }
 
-class IpcMemory extends buffers.IpcMemory {
+class IpcMemory extends cuda.IpcMemory {
   /** @param {unknown} handle */
   constructor(handle) {
     super(asFormat1(handle));
@@ -62,15 +65,15 @@ class IpcMemory extends buffers.IpcMemory {
  */
 const exportIds = new WeakMap();
 
-class IpcHandle extends ipc.IpcHandle {
+class IpcHandle extends cuda.IpcHandle {
   /**
    * @param {any} memory a buffer, or an array
    * @param {unknown} [byteOffset]
    */
   constructor(memory, byteOffset) {
-    const array = findView(memory) ? memory : new Uint8Buffer(memory, byteOffset);
+    const array = findView(memory) ? memory : new cuda.Uint8Buffer(memory, byteOffset);
     const view = viewOf(array);
-    const { id, fields } = ipc.beginExport(view, view.storage, true);
+    const { id, fields } = beginExport(view, view.storage, true);
     addon().release(exportIds.get(view.storage) ?? 0);
     exportIds.set(view.storage, id);
     super(ADOPT, { lifetime: new Lifetime(), buffer: array.buffer }, fields);

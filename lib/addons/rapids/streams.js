@@ -2,10 +2,10 @@
 
 // The old package names a stream by its handle.
 
-const { rangeError } = require('../../util/check');
-const { CUDADevice } = require('../../device/device');
-const { unscoped } = require('../../native/lifetime');
-const { CUDAStream } = require('../../stream/stream');
+const { CUDADevice, CUDAStream } = require('../..');
+const { check, unscoped } = require('../../internal');
+
+const { rangeError } = check;
 
 /** @type {Map<unknown, CUDAStream>} */
 const created = new Map();

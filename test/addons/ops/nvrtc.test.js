@@ -43,11 +43,13 @@ describe('NVRTC', () => {
     return inChild(
       ({ cuda, assert, args }) => {
         for (const [file, instances] of Object.entries(args)) {
-          const [source, options] = require('./lib/addons/ops/kernels').compileArguments(
-            file,
-            instances,
-          );
-          const bytes = cuda.buildModule(source, { ...options, arch: 'sm_75' });
+          const { kernelFor } = require('./lib/addons/ops/kernels');
+          const { source, options } = kernelFor(file, instances.join()).recipe;
+          const bytes = cuda.buildModule(source, {
+            ...options,
+            templates: instances,
+            arch: 'sm_75',
+          });
           const { log, kernels } = require('./lib/compiler/module-format').decodeModule(bytes);
           assert.deepEqual([log, kernels.length], ['', instances.length]);
         }

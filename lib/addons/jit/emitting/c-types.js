@@ -2,7 +2,7 @@
 
 // C's names for types, and its spelling of values.
 
-/** @import { DType } from '../../../util/dtype' */
+/** @import { DType } from '../../../internal' */
 /** @import { Primitive, Type } from '../ir' */
 
 /** @type {Record<Type, string>} */

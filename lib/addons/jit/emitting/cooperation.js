@@ -2,8 +2,6 @@
 
 // Writes atomics, barriers and warp operations as C.
 
-const { elementType } = require('../../../kernel/signature');
-
 /** @import { Access, Expression, Perform } from '../ir' */
 /** @import { ExpressionWriter } from './expressions' */
 
@@ -31,7 +29,7 @@ const SHUFFLES = { shuffle: '', shuffleUp: '_up', shuffleDown: '_down', shuffleX
 /** @type {(writer: ExpressionWriter, op: string, access: Access, args: Expression[]) => string} */
 function atomic(writer, op, access, args) {
   const { dtype } = access.array;
-  const own = elementType(dtype);
+  const own = dtype.cName;
   const bits = dtype.bytes === 4 ? 'unsigned' : 'unsigned long long';
   const cell = `&${writer.element(access)}`;
   const { isFloat } = dtype;

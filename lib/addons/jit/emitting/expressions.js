@@ -2,10 +2,9 @@
 
 // Writes typed expressions as C.
 
-const { elementType } = require('../../../kernel/signature');
 const { Names, VALUE_TYPES, literal, smallFloatName } = require('./c-types');
 
-/** @import { DType } from '../../../util/dtype' */
+/** @import { DType } from '../../../internal' */
 /** @import { Access, ArrayInfo, Expression, Operation } from '../ir' */
 /** @typedef {[text: string, binding: number]} Code a higher binding needs fewer brackets */
 
@@ -109,7 +108,7 @@ class ExpressionWriter {
     if (dtype.codec)
       return `__${VALUE_TYPES[value.type]}2${smallFloatName(dtype)}(${this.text(value)})`;
     if (dtype.isFloat) return this.text(value);
-    return `(${elementType(dtype)})${this.text(value, PREFIX)}`;
+    return `(${dtype.cName})${this.text(value, PREFIX)}`;
   }
 
   /**

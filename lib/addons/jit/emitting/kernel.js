@@ -37,7 +37,8 @@ function assemble(writer, { arrays }, { name, parameters, body, attributes = '' 
       .map((array) => writer.storage(array)),
   );
   const { sites } = writer;
-  const all = sites.length > 0 ? [...parameters, 'js::Fault *fault', 'int firstSite'] : parameters;
+  const all =
+    sites.length > 0 ? [...parameters, 'js::Report *report', 'int firstSite'] : parameters;
   const lines = [
     ...tables,
     ...braced(`__global__ void ${attributes}${name}(${all.join(', ')})`, [...own, ...body]),

@@ -1,21 +1,18 @@
 'use strict';
 
-// Puts before a kernel's code the part of runtime.cuh that it uses.
+// Puts before a kernel's code the headers, types and helpers that it uses.
 
-const fs = require('node:fs');
+const { LazyKernel } = require('../../../internal');
+const { HELPERS } = require('./helpers');
 
 /** What NVRTC needs for the code. */
 const FLAGS = ['-device-int128'];
 
-const PARAGRAPHS = ['../../../kernel/report.cuh', 'runtime.cuh']
-  .flatMap((file) => fs.readFileSync(`${__dirname}/${file}`, 'utf8').trim().split('\n\n').slice(1))
-  .map((text) => ({ text, name: /^(?:__device__ .*?|struct \S+) (\w+) ?[({]/m.exec(text)?.[1] }));
-
 /** @param {string} code */
 function withRuntime(code) {
   let helpers = '';
-  for (const { text, name } of PARAGRAPHS.toReversed()) {
-    if (RegExp(`js::${name}\\b`).test(helpers + code)) helpers = `${text}\n\n${helpers}`;
+  for (const [name, text] of Object.entries(HELPERS).reverse()) {
+    if (RegExp(`js::${name}\\b`).test(helpers + code)) helpers = `${text}\n${helpers}`;
   }
   const uses = (/** @type {RegExp} */ pattern) => pattern.test(helpers + code);
   return [
@@ -25,7 +22,8 @@ function withRuntime(code) {
     '#pragma nv_diag_suppress 111, 128, 177, 550',
     'typedef long long Int;',
     uses(/\bBigInt\b/) && 'typedef __int128 BigInt;',
-    helpers && `\nnamespace js {\n\n${helpers}}`,
+    uses(/js::report/) && `\n${LazyKernel.REPORT_SOURCE.trim()}`,
+    helpers && `\nnamespace js {\n${helpers}\n}`,
     `\n${code}`,
   ]
     .filter(Boolean)

@@ -2,11 +2,10 @@
 
 // Writes typed statements as lines of C.
 
-const { elementType } = require('../../../kernel/signature');
+const { typeOfPrimitive } = require('../typing/types');
 const { VALUE_TYPES, literal } = require('./c-types');
 const { cooperation } = require('./cooperation');
 const { ExpressionWriter } = require('./expressions');
-const { typeOfPrimitive } = require('../typing/types');
 
 /** @import { ArrayInfo, Check, Label, Loop, Site, Statement, Switch, Variable } from '../ir' */
 /** @typedef {Map<Label, string>} Exits C's own statements, for the labels that they reach from here */
@@ -39,7 +38,7 @@ class StatementWriter extends ExpressionWriter {
   parameter(parameter, qualifier = '') {
     const name = this.names.of(parameter);
     if (!('dtype' in parameter)) return `${VALUE_TYPES[parameter.type ?? 'integer']} ${name}`;
-    return `${parameter.isWritten ? '' : 'const '}${elementType(parameter.dtype)} *${qualifier}${name}`;
+    return `${parameter.isWritten ? '' : 'const '}${parameter.dtype.cName} *${qualifier}${name}`;
   }
 
   /**
@@ -48,12 +47,11 @@ class StatementWriter extends ExpressionWriter {
    */
   storage(array) {
     const { dtype, space, length, values = [] } = array;
-    const declarator = `${elementType(dtype)} ${this.names.of(array)}[${length}]`;
+    const declarator = `${dtype.cName} ${this.names.of(array)}[${length}]`;
     if (space === 'local') return `${declarator};`;
     if (space === 'shared') return `__shared__ __align__(16) ${declarator};`;
     const items = values.map((value) => {
-      if (typeof value === 'bigint')
-        return `(${elementType(dtype)})${BigInt.asUintN(64, value)}ULL`;
+      if (typeof value === 'bigint') return `(${dtype.cName})${BigInt.asUintN(64, value)}ULL`;
       return literal(value, dtype.name === 'float64' ? 'float64' : typeOfPrimitive(value));
     });
     return `__device__ const ${declarator} = {${items.join(', ')}};`;
@@ -62,7 +60,7 @@ class StatementWriter extends ExpressionWriter {
   /** @param {Check} check */
   check({ test, args, site }) {
     const details = args.map((arg) => `, ${this.text(arg)}`);
-    const report = `js::report(fault, firstSite + ${this.sites.push(site) - 1}${details.join('')})`;
+    const report = `js::report(report, firstSite + ${this.sites.push(site) - 1}${details.join('')})`;
     return [`if (${this.negation(test)}) return ${report};`];
   }
 

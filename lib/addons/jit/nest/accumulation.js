@@ -4,7 +4,7 @@
 
 const { isOperation } = require('../typing/types');
 
-/** @import { DType } from '../../../util/dtype' */
+/** @import { DType } from '../../../internal' */
 /** @import { Expression } from '../ir' */
 
 /** @type {Record<string, string | undefined>} */

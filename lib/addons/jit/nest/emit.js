@@ -2,7 +2,6 @@
 
 // Writes a plan as a CUDA kernel.
 
-const { elementType } = require('../../../kernel/signature');
 const { assemble } = require('../emitting/kernel');
 const { braced } = require('../emitting/statements');
 const { BodyWriter } = require('./body-writer');
@@ -93,7 +92,7 @@ class NestWriter extends BodyWriter {
       ...(single.length > 0 ? [...(depth > 0 ? [BARRIER] : []), ...fills, BARRIER] : []),
       ...ahead.flatMap(({ before }) => before),
       ...registers.flatMap((tile) => [
-        `${elementType(tile.array.dtype)} ${this.names.of(tile)}[${countOf(tile.loops)}];`,
+        `${tile.array.dtype.cName} ${this.names.of(tile)}[${countOf(tile.loops)}];`,
         ...this.#moveRegisters(tile, true),
       ]),
       ...this.#loopsFrom(depth),

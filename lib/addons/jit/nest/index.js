@@ -1,14 +1,6 @@
 'use strict';
 
-const {
-  checkEntries,
-  checkInteger,
-  checkOptions,
-  rangeError,
-  splitOptions,
-} = require('../../../util/check');
-const { findView, overlap } = require('../../../memory/operand');
-const { checkSignal } = require('../../../native/wait');
+const { check, findView, viewOf } = require('../../../internal');
 const { deviceFor, keyOf, signatureOf } = require('../arguments');
 const { Callable } = require('../callable');
 const { callerOf } = require('../source');
@@ -21,6 +13,8 @@ const { analyse } = require('./analysis');
 const { VECTOR_BYTES, emitNest } = require('./emit');
 const { Plan } = require('./plan');
 const { Schedule } = require('./schedule');
+
+const { checkEntries, checkInteger, checkOptions, checkSignal, rangeError, splitOptions } = check;
 
 /** @import { Analysis } from './analysis' */
 /** @import { Step } from './schedule' */
@@ -81,7 +75,7 @@ class Logic {
 function checkApart({ program: { parameters } }, args) {
   parameters.forEach((written, i) => {
     if (!('dtype' in written) || !written.isWritten) return;
-    const other = args.findIndex((arg, j) => j !== i && findView(arg) && overlap(arg, args[i]));
+    const other = args.findIndex((arg, j) => j !== i && findView(arg)?.overlaps(viewOf(args[i])));
     if (other >= 0) {
       throw new TypeError(
         `'${written.name}' is written, so it must not overlap '${parameters[other].name}'. Pass a copy`,
@@ -189,7 +183,7 @@ class Nest extends Callable {
    */
   async prepare(config, ...args) {
     const { stream, signal } = checkOptions(config, ['stream', 'signal'], 'config');
-    await this.#builtFor(args).variant.prepare(deviceFor(stream, args), checkSignal(signal));
+    await this.#builtFor(args).variant.kernel.prepare(deviceFor(stream, args), checkSignal(signal));
   }
 
   /** @param {unknown[]} args */

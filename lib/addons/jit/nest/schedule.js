@@ -2,6 +2,8 @@
 
 // The loops of a nest after some steps. It knows nothing of the body: plan.js fits the two together.
 
+const { check } = require('../../../internal');
+
 const {
   checkBoolean,
   checkChoice,
@@ -11,7 +13,7 @@ const {
   checkString,
   rangeError,
   typeError,
-} = require('../../../util/check');
+} = check;
 
 /**
  * An axis of the nest is the sum of its loops, each times its stride.

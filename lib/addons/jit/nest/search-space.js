@@ -34,15 +34,15 @@ const combinations = (grid) =>
  */
 function spreadOver(name, axis, threads, each) {
   const run = Math.min(each, VECTOR);
-  const [group, thread, lane] = ['Group', 'Thread', 'Lane'].map((part) => `${name}.${part}`);
+  const [group, thread, item] = ['Group', 'Thread', 'Item'].map((part) => `${name}.${part}`);
   return {
     steps: [
       ['split', name, threads * each, group],
       ['split', group, threads * run, thread],
-      ['split', thread, run, lane],
+      ['split', thread, run, item],
       ['bind', { [name]: `blockIdx.${axis}`, [thread]: `threadIdx.${axis}` }],
     ],
-    own: [group, lane],
+    own: [group, item],
   };
 }
 
@@ -70,7 +70,7 @@ function stepsFor({ axes, extents, program, touches, isSafe }, { parallel, reduc
   steps.push(['reorder', ...outermost, ...summed, ...own], ['unroll', ...own]);
   const isPacked = touches.some(({ affine }) => affine?.steps[parallel[0]] === 1);
   if (isPacked && choice.each[1] >= VECTOR && extents[parallel[0]] >= VECTOR)
-    steps.push(['vectorize', `${column}.Lane`]);
+    steps.push(['vectorize', `${column}.Item`]);
 
   program.parameters.forEach((array, position) => {
     const uses = touches.filter(({ access }) => access.array === array);

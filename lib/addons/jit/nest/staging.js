@@ -2,7 +2,6 @@
 
 // Writes the C with which a block's threads fill a tile in shared memory.
 
-const { elementType } = require('../../../kernel/signature');
 const { braced } = require('../emitting/statements');
 const { digitsOf, reach, sumText, termsOf } = require('./sum');
 
@@ -35,7 +34,7 @@ class Staging {
 
   declaration() {
     const { array, length } = this.#tile;
-    return `__shared__ __align__(16) ${elementType(array.dtype)} ${this.name}${this.cache.doubleBuffer ? '[2]' : ''}[${length}];`;
+    return `__shared__ __align__(16) ${array.dtype.cName} ${this.name}${this.cache.doubleBuffer ? '[2]' : ''}[${length}];`;
   }
 
   /**
@@ -95,7 +94,7 @@ class Staging {
     const held = `${this.name}next`;
     return {
       before: [
-        `${elementType(this.#tile.array.dtype)} ${held}[${this.#rounds}];`,
+        `${this.#tile.array.dtype.cName} ${held}[${this.#rounds}];`,
         ...ifMore(this.#forEach(`${held}[round] = ${this.#source};`, 'next')),
       ],
       after: ifMore(this.#forEach(`${this.name}[(${next}) & 1][to] = ${held}[round];`, 'next')),

@@ -2,10 +2,7 @@
 
 // Runs candidates on copies of the arrays that they write, checks them, and times them.
 
-const { Float64Buffer } = require('../../../array/array-types');
-const { devices } = require('../../../device/device');
-const { CUDAEvent } = require('../../../stream/event');
-const { CUDAStream } = require('../../../stream/stream');
+const { CUDAEvent, CUDAStream, Float64Buffer, devices } = require('../../..');
 const { kernel } = require('../kernel');
 const { countOf } = require('./sum');
 

@@ -3,14 +3,14 @@
 // Searches schedules for the fastest.
 
 const os = require('node:os');
-const { checkEntries, checkInteger, checkOptions, typeError } = require('../../../util/check');
-const { orNothing } = require('../../../compiler/compile-cache');
-const { identityOf } = require('../../../device/device-properties');
-const { checkSignal } = require('../../../native/wait');
+const { devices } = require('../../..');
+const { check } = require('../../../internal');
 const { deviceFor } = require('../arguments');
 const { combinations, defaultSchedules } = require('./search-space');
 const { Trial } = require('./trial');
 const { fileFor, readWinner, writeWinner } = require('./tuning-store');
+
+const { checkEntries, checkInteger, checkOptions, checkSignal, typeError } = check;
 
 /** @import { Logic, Nest } from './index' */
 /** @import { Step } from './schedule' */
@@ -121,7 +121,7 @@ async function tune(family, args, options) {
       : usersSchedules(family, given.grid, given.schedule);
   const device = deviceFor(undefined, args);
   const file = fileFor([
-    identityOf(device).name,
+    devices[device].name,
     logic.axes,
     logic.definition.identity,
     logic.signatureKey(args),
@@ -130,9 +130,13 @@ async function tune(family, args, options) {
   ]);
   const stored = file && readWinner(file);
   if (stored && (stored.isComplete || stored.budget >= budget)) {
-    // A damaged one costs only a new search.
-    const known = orNothing(() => make(stored.steps));
-    if (known && orNothing(() => known.launchConfig(...args))) return known;
+    try {
+      const known = make(stored.steps);
+      known.launchConfig(...args);
+      return known;
+    } catch {
+      // The stored schedule is damaged, which costs only a new search.
+    }
   }
 
   const analysis = logic.analysisFor(args);

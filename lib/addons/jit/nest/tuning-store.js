@@ -3,42 +3,39 @@
 // The winners of tuning, on disk. docs/loop-nests.md describes the format.
 
 const { createHash } = require('node:crypto');
-const fs = require('node:fs');
-const path = require('node:path');
-const { cacheFolder, orNothing, writeAtomically } = require('../../../compiler/compile-cache');
+const { cacheFile } = require('../../../internal');
 
 /** @import { Step } from './schedule' */
+/** @typedef {NonNullable<ReturnType<typeof cacheFile>>} CacheFile */
 /** @typedef {{ steps: Step[], milliseconds: number, budget: number, isComplete: boolean }} Winner */
 
 const FORMAT_VERSION = 1;
 
 /**
  * @param {unknown} identity all that the winner depends on
- * @returns {string | undefined} undefined if the cache is off
+ * @returns {CacheFile | undefined} undefined if the cache is off
  */
 function fileFor(identity) {
   const text = JSON.stringify(identity, (_, value) =>
     typeof value === 'bigint' ? `${value}n` : value,
   );
-  const folder = cacheFolder();
-  return (
-    folder &&
-    path.join(
-      folder,
-      `tuning-${FORMAT_VERSION}-${createHash('sha256').update(text).digest('hex')}.json`,
-    )
-  );
+  const hash = createHash('sha256').update(text).digest('hex');
+  return cacheFile(`tuning-${FORMAT_VERSION}-${hash}.json`);
 }
 
-/** @type {(file: string) => Winner | undefined} */
+/** @type {(file: CacheFile) => Winner | undefined} */
 function readWinner(file) {
-  const stored = orNothing(() => JSON.parse(fs.readFileSync(file, 'utf8').trim()));
-  return stored?.version === FORMAT_VERSION && Array.isArray(stored.steps) ? stored : undefined;
+  try {
+    const stored = JSON.parse(file.read()?.trim() ?? 'null');
+    return stored?.version === FORMAT_VERSION && Array.isArray(stored.steps) ? stored : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-/** @type {(file: string, winner: Winner) => void} */
+/** @type {(file: CacheFile, winner: Winner) => void} */
 const writeWinner = (file, winner) =>
-  writeAtomically(file, `${JSON.stringify({ version: FORMAT_VERSION, ...winner })}\n`);
+  file.write(`${JSON.stringify({ version: FORMAT_VERSION, ...winner })}\n`);
 
 exports.fileFor = fileFor;
 exports.readWinner = readWinner;

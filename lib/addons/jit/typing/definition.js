@@ -2,15 +2,8 @@
 
 // A user's function with its helpers and constants, and the typed program for some arguments.
 
-const {
-  checkBoolean,
-  checkEntries,
-  checkOptions,
-  isPlainObject,
-  rangeError,
-  typeError,
-} = require('../../../util/check');
-const { isHostArray } = require('../../../util/dtype');
+const { isTypedArray } = require('node:util').types;
+const { check } = require('../../../internal');
 const { Source } = require('../source');
 const { allStatements } = require('../walk');
 const { Builder, newLabel } = require('./builder');
@@ -19,6 +12,8 @@ const { enter, lowerBody } = require('./calls');
 const { Scope } = require('./scope');
 const { GLOBALS } = require('./standard-library');
 const { Refusal, constant, read } = require('./types');
+
+const { checkBoolean, checkEntries, checkOptions, isPlainObject, rangeError, typeError } = check;
 
 /** @import { ArgumentType, ArrayInfo, Program, Variable } from '../ir' */
 /** @import { Caller } from '../source' */
@@ -39,7 +34,7 @@ function readConstant(name, value, depth = 0) {
     throw rangeError(name, 'within 128 bits', value);
   if (isPrimitive(value)) return constant(value);
   if (typeof value === 'string') return { kind: 'text', text: value };
-  const values = Array.isArray(value) || isHostArray(value) ? Array.from(value) : undefined;
+  const values = Array.isArray(value) || isTypedArray(value) ? Array.from(value) : undefined;
   if (values?.every(isPrimitive)) return { kind: 'list', values };
   if (!isPlainObject(value) || depth > MAX_CONSTANT_DEPTH) {
     const expected =

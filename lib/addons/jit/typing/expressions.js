@@ -260,7 +260,7 @@ class Expressions {
     if (['&&', '||', '??'].includes(symbol)) {
       // The right side runs later, and may change what the index was made from.
       const place =
-        left.type === 'MemberExpression' ? this.#pinned(left) : { node: left, inner: this };
+        left.type === 'MemberExpression' ? this.#withSavedIndex(left) : { node: left, inner: this };
       const assign = () => {
         const { value, write } = place.inner.#target(place.node, false, () =>
           this.expression(right),
@@ -283,7 +283,7 @@ class Expressions {
    * @param {acorn.MemberExpression} node
    * @returns {{ node: acorn.AnyNode, inner: Expressions }}
    */
-  #pinned(node) {
+  #withSavedIndex(node) {
     if (!node.computed) return { node, inner: this };
     const scope = this.scope.within();
     scope.bindings.set('#index', {

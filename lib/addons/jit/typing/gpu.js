@@ -2,7 +2,7 @@
 
 // The members of a kernel's first parameter.
 
-const { DTYPES } = require('../../../util/dtype');
+const { DTYPES } = require('../../../internal');
 const { atomicsLike } = require('./atomics');
 const { builtins, namespace } = require('./builtin');
 const {

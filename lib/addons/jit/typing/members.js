@@ -2,7 +2,7 @@
 
 // The properties and elements of what exists only while compiling.
 
-const { DTYPES } = require('../../../util/dtype');
+const { DTYPES } = require('../../../internal');
 const { Refusal, constant, describeValue, join, lengthOf, typeOfPrimitive } = require('./types');
 
 /** @import { AnyNode } from 'acorn' */

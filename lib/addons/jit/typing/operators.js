@@ -2,7 +2,7 @@
 
 // Types JavaScript's operators. Those on constants are worked out here, by JavaScript itself.
 
-const { DTYPES } = require('../../../util/dtype');
+const { DTYPES } = require('../../../internal');
 const types = require('./types');
 
 /** @import { Expression, Primitive, Type } from '../ir' */

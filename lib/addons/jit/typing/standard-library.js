@@ -2,7 +2,7 @@
 
 // The language's own globals.
 
-const { DTYPES } = require('../../../util/dtype');
+const { DTYPES } = require('../../../internal');
 const { atomicsLike } = require('./atomics');
 const { builtin, builtins, namespace } = require('./builtin');
 const { binary, fold } = require('./operators');

@@ -2,9 +2,9 @@
 
 // The types of values, and the conversions between them.
 
-const { DTYPES } = require('../../../util/dtype');
+const { DTYPES } = require('../../../internal');
 
-/** @import { DType } from '../../../util/dtype' */
+/** @import { DType } from '../../../internal' */
 /** @import { ArrayInfo, Expression, Operation, Primitive, Type, Variable } from '../ir' */
 /** @import { Value } from './value' */
 

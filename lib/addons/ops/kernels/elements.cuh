@@ -1,15 +1,14 @@
 // Element types, and the wider ones in which they are worked on.
 #pragma once
 
+#include "constants.cuh"
+
 #ifdef HAS_SMALL_FLOATS
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 
 typedef long long Int;
-
-// The threads in every block of these kernels.
-constexpr int BLOCK = 256;
 
 struct Clamped {
   unsigned char value;

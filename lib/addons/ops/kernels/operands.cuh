@@ -3,9 +3,6 @@
 
 #include "elements.cuh"
 
-constexpr int MAX_RANK = 8;
-constexpr int MAX_OPERANDS = 8;
-
 // The innermost axis comes first.
 struct Axes {
   Int rank;

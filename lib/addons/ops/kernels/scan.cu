@@ -2,9 +2,6 @@
 
 #include "prefix.cuh"
 
-// Odd, so that the threads' runs start in different banks.
-constexpr int RUN = 15;
-
 template <class T, class Out, class In>
 __global__ void scan_serial(Int lines, Int length, Int inner, Out *out, const In *in) {
   if (thread_index() >= lines) return;
@@ -17,16 +14,16 @@ __global__ void scan_serial(Int lines, Int length, Int inner, Out *out, const In
 // the running sums of the row's tiles.
 template <class T, class Out, class In>
 __global__ void scan_tiles(Int length, Int tiles, Out *out, const In *in, T *sums) {
-  __shared__ T items[BLOCK * RUN];
+  __shared__ T items[BLOCK * SCAN_RUN];
   // Summing goes backwards, and so leaves in the cache what the second pass reads first.
   const unsigned block = out ? blockIdx.x : gridDim.x - 1 - blockIdx.x;
   const Int tile = block % unsigned(tiles);
-  const Int start = block / unsigned(tiles) * length + tile * BLOCK * RUN;
-  const int count = int(min(length - tile * BLOCK * RUN, Int(BLOCK * RUN)));
+  const Int start = block / unsigned(tiles) * length + tile * BLOCK * SCAN_RUN;
+  const int count = int(min(length - tile * BLOCK * SCAN_RUN, Int(BLOCK * SCAN_RUN)));
   T before = out && tile > 0 ? sums[block - 1] : 0;
   T sum = 0;
 #pragma unroll
-  for (int k = 0; k < RUN; k++) {
+  for (int k = 0; k < SCAN_RUN; k++) {
     const int i = k * BLOCK + threadIdx.x;
     const T item = i < count ? T(widen(in[start + i])) : 0;
     if (out)
@@ -41,13 +38,13 @@ __global__ void scan_tiles(Int length, Int tiles, Out *out, const In *in, T *sum
   }
   __syncthreads();
 
-  T *run = &items[threadIdx.x * RUN];
-  for (int i = 0; i < RUN; i++) sum += run[i];
+  T *run = &items[threadIdx.x * SCAN_RUN];
+  for (int i = 0; i < SCAN_RUN; i++) sum += run[i];
   before += sum_before(sum);
-  for (int i = 0; i < RUN; i++) run[i] = before += run[i];
+  for (int i = 0; i < SCAN_RUN; i++) run[i] = before += run[i];
   __syncthreads();
 #pragma unroll
-  for (int k = 0; k < RUN; k++) {
+  for (int k = 0; k < SCAN_RUN; k++) {
     const int i = k * BLOCK + threadIdx.x;
     if (i < count) store(out[start + i], items[i]);
   }

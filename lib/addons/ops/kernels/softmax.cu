@@ -1,10 +1,7 @@
 // Softmax along the middle axis of [outer, length, inner], and the loss that is built on it.
 
+#include "report.cuh"
 #include "team.cuh"
-
-namespace js {
-#include "fault.cuh"
-}
 
 // A thread keeps this many of its elements in registers, and reads any others again.
 constexpr int KEPT = 16;
@@ -73,13 +70,13 @@ __global__ void softmax(Int lines, Int length, Int inner, int team_size, In *out
 // Gives each line's loss, or the gradient of `scale` times their sum.
 template <class T, class In, class Label>
 __global__ void cross_entropy(Int lines, Int length, int team_size, T scale, T *losses,
-                              In *gradient, const In *in, const Label *labels, js::Fault *fault,
+                              In *gradient, const In *in, const Label *labels, js::Report *report,
                               int site) {
   Line<T, In> line(lines, length, 1, team_size, in);
   if (line.team.result >= lines) return;
   const auto given = widen(labels[line.team.result]);
   const Int label = Int(given);
-  if (label < 0 || label >= length) return js::report(fault, site, double(given), length);
+  if (label < 0 || label >= length) return js::report(report, site, double(given), length);
   if (gradient) {
     line.each_share(
         [&](Int i, T share) { store(gradient[line.start + i], (share - (i == label)) * scale); });

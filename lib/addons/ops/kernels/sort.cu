@@ -2,9 +2,7 @@
 
 #include "prefix.cuh"
 
-constexpr int SHORT_TILE = 2048;
-constexpr int ROUNDS = 16;
-constexpr int RADIX_TILE = BLOCK * ROUNDS;
+constexpr int RADIX_TILE = BLOCK * RADIX_ROUNDS;
 constexpr int DIGITS = BLOCK;
 
 struct Order {
@@ -85,13 +83,13 @@ struct Tile {
 
 // Each warp has a run of the tile, which it takes in rounds.
 __device__ inline int index_in_tile(int round) {
-  return (threadIdx.x / 32 * ROUNDS + round) * 32 + threadIdx.x % 32;
+  return (threadIdx.x / 32 * RADIX_ROUNDS + round) * 32 + threadIdx.x % 32;
 }
 
 template <class Visit>
 __device__ inline void each_of_tile(const Tile &tile, Visit visit) {
 #pragma unroll
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < RADIX_ROUNDS; round++) {
     if (index_in_tile(round) < tile.count) visit(round, index_in_tile(round));
   }
 }
@@ -103,7 +101,7 @@ __global__ void count_digits(Int length, Int tiles, int shift, Order order, unsi
   const Tile tile(length, tiles);
   own[threadIdx.x] = 0;
   __syncthreads();
-  Item items[ROUNDS];
+  Item items[RADIX_ROUNDS];
   each_of_tile(tile, [&](int round, int i) { items[round] = in[tile.start + i]; });
   each_of_tile(tile,
                [&](int round, int) { atomicAdd(&own[order.digit(items[round], shift)], 1U); });
@@ -129,7 +127,7 @@ __global__ void __launch_bounds__(BLOCK, 3)
   const Tile tile(length, tiles);
   const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
   const Place end = Place(ends[tile.slot]);
-  Item items[ROUNDS] = {};
+  Item items[RADIX_ROUNDS] = {};
   each_of_tile(tile, [&](int round, int i) { items[round] = in[tile.start + i]; });
   for (int each = 0; each < WARPS; each++)
     staged.lanes_with[each][threadIdx.x] = seen[each][threadIdx.x] = 0;
@@ -137,9 +135,9 @@ __global__ void __launch_bounds__(BLOCK, 3)
 
   // A warp ranks its elements among its own with the same digit. For digits that mostly differ,
   // atomics find the peers several times faster than __match_any_sync.
-  int ranks[ROUNDS];
+  int ranks[RADIX_ROUNDS];
 #pragma unroll
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < RADIX_ROUNDS; round++) {
     const int digit = order.digit(items[round], shift);
     unsigned &lanes = staged.lanes_with[warp][digit];
     if (index_in_tile(round) < tile.count) atomicOr(&lanes, 1U << lane);
@@ -168,7 +166,7 @@ __global__ void __launch_bounds__(BLOCK, 3)
     staged.items[ranks[round]] = items[round];
     digits[ranks[round]] = digit;
   });
-  Place places[ROUNDS];
+  Place places[RADIX_ROUNDS];
   each_of_tile(tile, [&](int round, int i) {
     places[round] = earlier_positions
                         ? static_cast<const Place *>(earlier_positions)[tile.start + i]

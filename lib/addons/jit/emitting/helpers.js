@@ -1,6 +1,12 @@
-// JavaScript's arithmetic, in CUDA C. A kernel gets only the paragraphs that define a name it uses,
-// so each paragraph defines one name, after those that it needs.
+'use strict';
 
+/**
+ * JavaScript's arithmetic in CUDA C, by the name that it has in the namespace js. A helper that
+ * calls another spells it `js::name`, and comes after it.
+ * @type {Record<string, string>}
+ */
+exports.HELPERS = {
+  isIndex: `
 __device__ inline bool isIndex(Int i, Int length) {
   return (unsigned long long)i < (unsigned long long)length;
 }
@@ -9,109 +15,131 @@ __device__ inline bool isIndex(double i, Int length) {
 }
 __device__ inline bool isIndex(float i, Int length) {
   return i >= 0 && i < 0x1p62f && (Int)i < length && i == truncf(i);
-}
+}`,
 
+  lane: `
 __device__ inline Int lane() {
   return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
-}
+}`,
 
+  isTruthy: `
 template <class T>
 __device__ inline bool isTruthy(T x) {
   return x < 0 || x > 0;
-}
+}`,
 
+  isNaN: `
 template <class T>
 __device__ inline bool isNaN(T x) {
   return x != x;
-}
+}`,
 
+  isFinite: `
 template <class T>
 __device__ inline bool isFinite(T x) {
   return x - x == 0;
-}
+}`,
 
+  isInteger: `
 template <class T>
 __device__ inline bool isInteger(T x) {
   return x - trunc(x) == 0;
-}
+}`,
 
+  toInt32: `
 __device__ inline Int toInt32(double x) {
   if (fabs(x) < 0x1p63) return (int)(Int)x;
   return js::isFinite(x) ? (int)(Int)(x - trunc(x * 0x1p-32) * 0x1p32) : 0;
 }
 __device__ inline Int toInt32(float x) {
   return fabsf(x) < 0x1p31f ? (int)x : js::toInt32((double)x);
-}
+}`,
 
+  clamped: `
 template <class T>
 __device__ inline unsigned char clamped(T x) {
   return x >= 255 ? 255 : x > 0 ? (int)rint(x) : 0;
 }
 __device__ inline unsigned char clamped(Int x) {
   return x >= 255 ? 255 : x > 0 ? x : 0;
-}
+}`,
 
+  bitAnd: `
 __device__ inline Int bitAnd(Int a, Int b) {
   return (int)a & (int)b;
-}
+}`,
 
+  bitOr: `
 __device__ inline Int bitOr(Int a, Int b) {
   return (int)a | (int)b;
-}
+}`,
 
+  bitXor: `
 __device__ inline Int bitXor(Int a, Int b) {
   return (int)a ^ (int)b;
-}
+}`,
 
+  bitNot: `
 __device__ inline Int bitNot(Int a) {
   return ~(int)a;
-}
+}`,
 
+  shiftLeft: `
 __device__ inline Int shiftLeft(Int a, Int b) {
   return (int)((unsigned)a << (b & 31));
-}
+}`,
 
+  shiftRight: `
 __device__ inline Int shiftRight(Int a, Int b) {
   return (int)a >> (b & 31);
-}
+}`,
 
+  shiftUnsigned: `
 __device__ inline Int shiftUnsigned(Int a, Int b) {
   return (unsigned)a >> (b & 31);
-}
+}`,
 
+  imul: `
 __device__ inline Int imul(Int a, Int b) {
   return (int)((unsigned)a * (unsigned)b);
-}
+}`,
 
+  clz32: `
 __device__ inline Int clz32(Int a) {
   return __clz((int)a);
-}
+}`,
 
+  quotient: `
 __device__ inline Int quotient(Int a, Int b) {
   return b == -1 ? -a : b ? a / b : 0;
-}
+}`,
 
+  remainder: `
 __device__ inline Int remainder(Int a, Int b) {
   return b && b != -1 ? a % b : 0;
-}
+}`,
 
+  floatRemainder: `
 template <class T>
 __device__ inline T floatRemainder(Int a, Int b) {
   return b ? copysign((T)js::remainder(a, b), (T)(a < 0 ? -1 : 1)) : (T)NAN;
-}
+}`,
 
+  floorDivide: `
 __device__ inline Int floorDivide(Int a, Int positive) {
   return a / positive - (a % positive < 0);
-}
+}`,
 
+  square: `
 template <class T>
 __device__ inline T square(T x) {
   return x * x;
 }
 __device__ inline double square(double x) {
   return __dmul_rn(x, x);
-}
+}`,
 
+  power: `
 // Whole powers are multiplied out, since pow() need not give even 2 ** 3 exactly.
 template <class T>
 __device__ inline T power(T x, T y) {
@@ -122,23 +150,27 @@ __device__ inline T power(T x, T y) {
     if (bits & 1) result *= x;
   }
   return result;
-}
+}`,
 
+  absolute: `
 __device__ inline Int absolute(Int x) {
   return x < 0 ? -x : x;
-}
+}`,
 
+  sign: `
 template <class T>
 __device__ inline T sign(T x) {
   return x > 0 ? 1 : x < 0 ? -1 : x;
-}
+}`,
 
+  roundHalfUp: `
 template <class T>
 __device__ inline T roundHalfUp(T x) {
   T below = floor(x);
   return copysign(x - below >= (T)0.5 ? below + 1 : below, x);
-}
+}`,
 
+  least: `
 template <class T>
 __device__ inline T least(T a, T b) {
   return a != a || a < b || (a == b && copysign((T)1, a) < 0) ? a : b;
@@ -151,8 +183,9 @@ __device__ inline float least(float a, float b) {
   asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 }
-#endif
+#endif`,
 
+  greatest: `
 template <class T>
 __device__ inline T greatest(T a, T b) {
   return a != a || a > b || (a == b && copysign((T)1, a) > 0) ? a : b;
@@ -165,53 +198,63 @@ __device__ inline float greatest(float a, float b) {
   asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 }
-#endif
+#endif`,
 
+  bigint: `
 __device__ inline BigInt bigint(unsigned long long high, unsigned long long low) {
   return (BigInt)((unsigned __int128)high << 64 | low);
-}
+}`,
 
+  bigMultiply: `
 __device__ inline BigInt bigMultiply(BigInt a, BigInt b) {
   return (BigInt)((unsigned __int128)a * (unsigned __int128)b);
-}
+}`,
 
+  bigDivide: `
 __device__ inline BigInt bigDivide(BigInt a, BigInt b) {
   if (b == 0 || b == -1) return js::bigMultiply(a, b);
   return a == (Int)a && b == (Int)b ? (Int)a / (Int)b : a / b;
-}
+}`,
 
+  bigRemainder: `
 __device__ inline BigInt bigRemainder(BigInt a, BigInt b) {
   return b ? a - js::bigDivide(a, b) * b : 0;
-}
+}`,
 
+  bigPower: `
 __device__ inline BigInt bigPower(BigInt x, BigInt y) {
   BigInt result = 1;
   for (; y > 0; y >>= 1, x = js::bigMultiply(x, x)) {
     if (y & 1) result = js::bigMultiply(result, x);
   }
   return result;
-}
+}`,
 
+  bigShift: `
 __device__ inline BigInt bigShift(BigInt a, BigInt left) {
   if (left < 0) return a >> (left < -127 ? 127 : (int)-left);
   return left > 127 ? 0 : (BigInt)((unsigned __int128)a << (int)left);
-}
+}`,
 
+  asIntN: `
 __device__ inline BigInt asIntN(int bits, BigInt x) {
   return js::bigShift(x, 128 - bits) >> (128 - bits);
-}
+}`,
 
+  asUintN: `
 __device__ inline BigInt asUintN(int bits, BigInt x) {
   return x & (BigInt)(((unsigned __int128)1 << bits) - 1);
-}
+}`,
 
+  bitsAs: `
 template <class To, class From>
 __device__ inline To bitsAs(From from) {
   To to;
   memcpy(&to, &from, sizeof to);
   return to;
-}
+}`,
 
+  atomicUpdate: `
 // For the atomics that CUDA lacks. Bits is the unsigned type of T's size.
 template <class Bits, class T, class Combine>
 __device__ inline T atomicUpdate(T *cell, T value, Combine combine) {
@@ -222,4 +265,5 @@ __device__ inline T atomicUpdate(T *cell, T value, Combine combine) {
     seen = atomicCAS((Bits *)cell, expected, next);
     if (seen == expected) return js::bitsAs<T>(seen);
   }
-}
+}`,
+};

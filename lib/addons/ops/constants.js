@@ -1,0 +1,15 @@
+'use strict';
+
+// The sizes that the operators and their kernels must agree on. The kernels get them from here, as
+// "constants.cuh".
+
+/** The threads in every block. */
+exports.BLOCK = 256;
+exports.MAX_RANK = 8;
+exports.MAX_OPERANDS = 8;
+/** The elements that one thread of a scan sums. It is odd, so that runs start in different banks. */
+exports.SCAN_RUN = 15;
+/** The elements that one block sorts in shared memory. */
+exports.SHORT_TILE = 2048;
+/** The elements that one thread takes in a pass of the radix sort. */
+exports.RADIX_ROUNDS = 16;
