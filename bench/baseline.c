@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "api/loader.h"
+#include "api/driver.h"
 #include "nccl_api.h"
-#include "os.h"
+#include "os/os.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define PATIENCE_MS 30000

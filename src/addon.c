@@ -1,8 +1,8 @@
 // The addon's entry point, and the one function through which every binding is called.
 
-#include "bindings.h"
-#include "instance.h"
-#include "process.h"
+#include "api/driver_lock.h"
+#include "napi/binding.h"
+#include "napi/instance.h"
 
 static const binding_t *const binding_lists[] = {
 #define X(list) list##_bindings,

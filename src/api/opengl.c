@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "os.h"
+#include "os/os.h"
 
 opengl_t gl;
 

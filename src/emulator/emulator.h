@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 #include "driver_api.h"
-#include "list.h"
-#include "os.h"
+#include "os/os.h"
+#include "util/list.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define MAX_DEVICES 16

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "bindings.h"
-#include "instance.h"
-#include "process.h"
+#include "api/driver_lock.h"
+#include "napi/binding.h"
+#include "napi/instance.h"
 
 #define MAX_EGL_DEVICES 128
 // A context holds tens of megabytes in the driver.

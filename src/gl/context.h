@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/opengl.h"
-#include "object.h"
+#include "napi/object.h"
 
 typedef struct {
   object_t object;

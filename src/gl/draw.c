@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "bindings.h"
 #include "gl/context.h"
-#include "table.h"
+#include "napi/binding.h"
+#include "napi/table.h"
 
 #define LOG_BYTES 8192
 #define NAME_BYTES 256

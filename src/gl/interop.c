@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "bindings.h"
 #include "gl/context.h"
-#include "memory.h"
+#include "memory/memory.h"
+#include "napi/binding.h"
 
 #define BATCH_LIMIT 256
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bindings.h"
-#include "os.h"
+#include "napi/binding.h"
+#include "os/os.h"
 
 #define OLDEST_NCCL 21900
 

@@ -3,9 +3,9 @@
 // blocks.
 #pragma once
 
-#include "memory.h"
+#include "memory/memory.h"
 #include "nccl_api.h"
-#include "wait.h"
+#include "stream/wait.h"
 
 typedef struct {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration

@@ -1,0 +1,10 @@
+// Copies and fills that the GPU carries out. Each is queued on a stream and noted as a use.
+#pragma once
+
+#include "memory/memory.h"
+
+// The ranges may overlap.
+bool enqueue_copy(call_t *call, stream_t *stream, place_t target, place_t source, size_t bytes);
+// Repeats a pattern of 1, 2, 4 or 8 bytes.
+bool enqueue_fill(call_t *call, stream_t *stream, place_t target, size_t bytes,
+                  const uint8_t *pattern, size_t width);

@@ -1,0 +1,106 @@
+#include "copy/pool.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "napi/call.h"
+#include "os/os.h"
+#include "util/list.h"
+
+// Waking a thread takes tens of microseconds, which is a short copy's whole time. So a thread looks
+// out for this long before it sleeps.
+#define SPIN_US 100
+
+typedef struct {
+  link_t link;
+  void (*task)(void *data, int index);
+  void *data;
+  int count;
+  int started;
+  atomic_int finished;
+} job_t;
+
+static os_mutex_t mutex = OS_MUTEX_INIT;
+static os_cond_t has_work = OS_COND_INIT;
+static os_cond_t job_finished = OS_COND_INIT;
+// Those with tasks that nobody has started.
+static link_t jobs = LIST_INIT(jobs);
+static atomic_int unstarted_tasks;
+static int helper_count;
+static int sleeper_count;
+
+int crew_size(void) {
+  static atomic_int size;
+  if (size == 0) {
+    long limit = MIN(os_usable_cpus(), CREW_LIMIT);
+    const char *setting = getenv("CUDAJS_COPY_THREADS");
+    long wanted = setting ? strtol(setting, NULL, 10) : 0;
+    size = (int)(wanted > 0 ? MIN(wanted, limit) : limit);
+  }
+  return size;
+}
+
+// Needs the mutex, and lets go of it.
+static void run_next_task(job_t *job) {
+  int index = job->started++;
+  int count = job->count;
+  unstarted_tasks--;
+  if (job->started == count) list_remove(&job->link);
+  os_unlock(&mutex);
+  job->task(job->data, index);
+
+  // The job may be gone as soon as its last task is counted.
+  if (++job->finished < count) return;
+  os_lock(&mutex);
+  os_wake_all(&job_finished);
+  os_unlock(&mutex);
+}
+
+// Returns with the mutex held, and a job waiting.
+static void await_job(void) {
+  for (int64_t deadline = os_now_us() + SPIN_US; os_now_us() < deadline;) {
+    if (unstarted_tasks == 0 || !os_try_lock(&mutex)) continue;
+    if (unstarted_tasks > 0) return;
+    os_unlock(&mutex);
+  }
+  os_lock(&mutex);
+  sleeper_count++;
+  while (unstarted_tasks == 0) os_wait(&has_work, &mutex);
+  sleeper_count--;
+  // Waking is slow for the waker too, so the caller wakes one thread, and each of those two more.
+  for (int i = 1; i < MIN(unstarted_tasks, 3); i++) os_wake_one(&has_work);
+}
+
+static void *help(void *unused) {
+  for (;;) {
+    await_job();
+    run_next_task(CONTAINER_OF(jobs.next, job_t, link));
+  }
+  return unused;
+}
+
+void crew_run(int count, void (*task)(void *data, int index), void *data) {
+  if (count == 1) {
+    task(data, 0);
+    return;
+  }
+  job_t job = {.task = task, .data = data, .count = count};
+  os_lock(&mutex);
+  // A helper that fails to start only makes the job slower.
+  while (helper_count < count - 1 && os_start_thread("cudajs-copy", help, NULL)) helper_count++;
+  list_append(&jobs, &job.link);
+  unstarted_tasks += count;
+  if (helper_count - sleeper_count < unstarted_tasks - 1) os_wake_one(&has_work);
+
+  while (job.started < count) {
+    run_next_task(&job);
+    os_lock(&mutex);
+  }
+  os_unlock(&mutex);
+  for (int64_t deadline = os_now_us() + SPIN_US; os_now_us() < deadline;) {
+    if (job.finished == count) return;
+  }
+  os_lock(&mutex);
+  while (job.finished < count) os_wait(&job_finished, &mutex);
+  os_unlock(&mutex);
+}

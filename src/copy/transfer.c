@@ -1,0 +1,370 @@
+// Copies between ordinary host memory and a buffer. The driver never sees the host pointer, so it
+// does not matter whether that is registered, wholly or in part. A blocking copy runs to its end;
+// a promised one runs in slices, and between two the host's bytes may move or vanish. Only
+// into an array that no user has seen yet can the slices run on another thread.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/driver_lock.h"
+#include "copy/pool.h"
+#include "copy/staging.h"
+#include "memory/memory.h"
+#include "napi/binding.h"
+#include "stream/wait.h"
+
+// Each slice ends with threads waiting for the slowest, so a shorter one loses more of the rate.
+#define SLICE_US 1500
+#define UNATTENDED_SLICE_US 20000
+#define NO_DEADLINE INT64_MAX
+#define SMALLEST_CHUNK (128 * KIB)
+// What a thread can copy in the time that the driver takes over one more chunk.
+#define UPLOAD_OVERHEAD_BYTES (64 * KIB)
+#define DOWNLOAD_OVERHEAD_BYTES (16 * KIB)
+// Calling a helper has to be worth this much copying.
+#define BYTES_PER_LANE (256 * KIB)
+
+typedef struct {
+  // Done unless a thread of its own is running it.
+  job_t job;
+  atomic_bool is_dropped;
+  place_t place;
+  size_t bytes;
+  bool is_upload;
+  size_t chunk;
+  // The first chunk is shorter by this much, and `claimed` counts as if it were not.
+  size_t skew;
+  atomic_size_t claimed;
+  atomic_size_t moved;
+  lane_t *lanes[CREW_LIMIT];
+  int lane_count;
+
+  // Valid during one run.
+  uint8_t *host;
+  int64_t deadline;
+  atomic_int status;
+  const char *failed_function;
+} transfer_t;
+
+// What transferStep returns. lib/transfer.js has the same list.
+typedef enum { STEP_DONE, STEP_MORE, STEP_STALLED, STEP_NO_LANE } step_t;
+
+static bool is_late(const transfer_t *transfer) {
+  return transfer->deadline != NO_DEADLINE &&
+         (transfer->is_dropped || os_now_us() >= transfer->deadline);
+}
+
+static bool await_slot(call_t *call, const transfer_t *transfer, lane_t *lane, slot_t *slot) {
+  CUstream stream = lane->stream->handle;
+  if (transfer->deadline == NO_DEADLINE) {
+    return slot->is_marked ? CU(call, cuEventSynchronize, slot->done)
+                           : CU(call, cuStreamSynchronize, stream);
+  }
+  do {
+    if (slot->is_marked ? CU_QUERY(call, cuEventQuery, slot->done)
+                        : CU_QUERY(call, cuStreamQuery, stream)) {
+      return true;
+    }
+  } while (!call->failed && !is_late(transfer));
+  return false;
+}
+
+static void finish_chunk(transfer_t *transfer, slot_t *slot) {
+  if (!transfer->is_upload) memcpy(transfer->host + slot->offset, slot->data, slot->bytes);
+  transfer->moved += slot->bytes;
+  slot->bytes = 0;
+}
+
+static bool start_chunk(call_t *call, transfer_t *transfer, lane_t *lane, slot_t *slot) {
+  size_t start = atomic_fetch_add(&transfer->claimed, transfer->chunk);
+  slot->offset = MAX(start, transfer->skew) - transfer->skew;
+  if (slot->offset >= transfer->bytes) return true;
+  slot->bytes = MIN(start + transfer->chunk - transfer->skew, transfer->bytes) - slot->offset;
+  slot->in_flight = true;
+  slot->is_marked = false;
+
+  CUdeviceptr device = place_address(transfer->place) + slot->offset;
+  CUstream stream = lane->stream->handle;
+  if (transfer->is_upload) {
+    memcpy(slot->data, transfer->host + slot->offset, slot->bytes);
+    if (!CU(call, cuMemcpyHtoDAsync, device, slot->data, slot->bytes, stream)) return false;
+  } else if (!CU(call, cuMemcpyDtoHAsync, slot->data, device, slot->bytes, stream)) {
+    return false;
+  }
+  // Nothing follows the last chunk on its stream, so it needs no event.
+  if (slot->offset + slot->bytes == transfer->bytes) return true;
+  slot->is_marked = CU(call, cuEventRecord, slot->done, stream);
+  return slot->is_marked;
+}
+
+static bool lane_has_work(const transfer_t *transfer, const lane_t *lane) {
+  return transfer->claimed < transfer->bytes + transfer->skew || lane->slots[0].bytes ||
+         lane->slots[1].bytes;
+}
+
+static void drive_lane(call_t *call, transfer_t *transfer, lane_t *lane) {
+  while (lane_has_work(transfer, lane) && transfer->status == CUDA_SUCCESS) {
+    slot_t *slot = &lane->slots[lane->turn];
+    if (slot->in_flight && !await_slot(call, transfer, lane, slot)) return;
+    slot->in_flight = false;
+    if (slot->bytes) finish_chunk(transfer, slot);
+    if (!start_chunk(call, transfer, lane, slot)) return;
+    lane->turn ^= 1;
+    if (is_late(transfer)) return;
+  }
+}
+
+static void run_lane(void *data, int index) {
+  transfer_t *transfer = data;
+  lane_t *lane = transfer->lanes[index];
+  call_t call = {0};
+  if (context_enter(&call, lane->stream->object.context)) drive_lane(&call, transfer, lane);
+
+  int none = CUDA_SUCCESS;
+  if (call.failed && atomic_compare_exchange_strong(&transfer->status, &none, call.status)) {
+    transfer->failed_function = call.function;
+  }
+  call_end(&call);
+}
+
+// Work left in flight counts as a use, so giving up on the transfer frees nothing under the GPU.
+static void note_unfinished_work(transfer_t *transfer) {
+  for (int i = 0; i < transfer->lane_count; i++) {
+    lane_t *lane = transfer->lanes[i];
+    if (lane->slots[0].in_flight || lane->slots[1].in_flight) {
+      usage_add(transfer->place.memory->usage, lane->stream);
+    } else {
+      stream_advance(lane->stream, lane->stream->issued);
+    }
+  }
+}
+
+// The GPU waits for the first chunk, and pays for each one. The sum is least at the geometric mean.
+static size_t chunk_for(size_t bytes, bool is_upload) {
+  size_t overhead = is_upload ? UPLOAD_OVERHEAD_BYTES : DOWNLOAD_OVERHEAD_BYTES;
+  size_t chunk = SMALLEST_CHUNK;
+  while (chunk < SLOT_BYTES && chunk / overhead * chunk < bytes) chunk *= 2;
+  return chunk;
+}
+
+static int lanes_wanted(const transfer_t *transfer) {
+  size_t shares = transfer->bytes / MAX(transfer->chunk, BYTES_PER_LANE);
+  return shares < 2 ? 1 : (int)MIN((size_t)crew_size(), shares);
+}
+
+static void borrow_lanes(call_t *call, transfer_t *transfer) {
+  context_t *context = transfer->place.memory->object.context;
+  bool blocking = transfer->deadline == NO_DEADLINE;
+  while (transfer->lane_count < lanes_wanted(transfer)) {
+    lane_need_t need = transfer->lane_count == 0 ? LANE_REQUIRED : LANE_OPTIONAL;
+    bool is_new;
+    lane_t *lane = lane_borrow(call, context, blocking ? need : LANE_KEPT, &is_new);
+    if (!lane) break;
+    transfer->lanes[transfer->lane_count++] = lane;
+    // Making a lane takes about a slice's time.
+    if (is_new && !blocking && transfer->job.is_done) break;
+  }
+  if (call->status == CUDA_ERROR_OUT_OF_MEMORY && transfer->lane_count > 0) call_forgive(call);
+}
+
+static void return_lanes(transfer_t *transfer) {
+  while (transfer->lane_count > 0) lane_return(transfer->lanes[--transfer->lane_count]);
+}
+
+// Two threads that first touch one huge page each clear a page for it. So in fresh memory, chunks
+// end where pages do.
+static void align_to_fresh_pages(transfer_t *transfer) {
+  if (transfer->claimed == 0 && transfer->chunk == SLOT_BYTES && !transfer->is_upload &&
+      !os_is_resident(transfer->host + transfer->bytes / 2)) {
+    transfer->skew = (uintptr_t)transfer->host % SLOT_BYTES;
+  }
+}
+
+static void run_staged(call_t *call, transfer_t *transfer) {
+  align_to_fresh_pages(transfer);
+  if (!context_enter(call, transfer->place.memory->object.context)) return;
+  borrow_lanes(call, transfer);
+  if (call->failed || transfer->lane_count == 0) return;
+
+  crew_run(transfer->lane_count, run_lane, transfer);
+  note_unfinished_work(transfer);
+  check_cuda(call, transfer->failed_function, (CUresult)transfer->status);
+}
+
+static void run_direct(transfer_t *transfer, uint8_t *buffer, size_t chunk) {
+  do {
+    size_t at = transfer->moved;
+    size_t part = MIN(chunk, transfer->bytes - at);
+    if (transfer->is_upload) {
+      memmove(buffer + at, transfer->host + at, part);
+    } else {
+      memmove(transfer->host + at, buffer + at, part);
+    }
+    transfer->moved += part;
+  } while (transfer->moved < transfer->bytes && !is_late(transfer));
+}
+
+static void run(call_t *call, transfer_t *transfer, uint8_t *host, int64_t deadline) {
+  if (transfer->bytes == 0) return;
+  transfer->host = host;
+  transfer->deadline = deadline;
+
+  memory_t *memory = transfer->place.memory;
+  uint8_t *buffer = memory->host ? memory->host + transfer->place.offset : NULL;
+  if (buffer && buffer < host + transfer->bytes && host < buffer + transfer->bytes) {
+    // The host array is a view of this same buffer, and only one memmove gets that right.
+    run_direct(transfer, buffer, transfer->bytes);
+  } else if (buffer && memory->is_on_host) {
+    run_direct(transfer, buffer, SLOT_BYTES);
+  } else {
+    run_staged(call, transfer);
+  }
+}
+
+// Reads (isUpload, bytes, memory, offset).
+static void arg_transfer(call_t *call, transfer_t *transfer) {
+  transfer->is_upload = arg_bool(call, 0);
+  transfer->bytes = arg_size(call, 1);
+  transfer->place = arg_place(call, 2, transfer->bytes);
+  transfer->chunk = chunk_for(transfer->bytes, transfer->is_upload);
+}
+
+static uint8_t *arg_host(call_t *call, int index, size_t needed) {
+  bytes_t host = arg_bytes(call, index);
+  if (host.length < needed) {
+    fail(call, FAIL_TYPE, "The host array was detached or shrunk before the copy ended");
+  }
+  return host.data;
+}
+
+// transferNow(isUpload, bytes, memory, offset, typedArray)
+static napi_value transfer_now(call_t *call) {
+  transfer_t transfer = {0};
+  arg_transfer(call, &transfer);
+  uint8_t *host = arg_host(call, 4, transfer.bytes);
+  if (call->failed || !usage_synchronize(call, transfer.place.memory->usage)) return NULL;
+
+  run(call, &transfer, host, NO_DEADLINE);
+  return_lanes(&transfer);
+  return NULL;
+}
+
+static void transfer_retire(object_t *object) {
+  transfer_t *transfer = (transfer_t *)object;
+  return_lanes(transfer);
+  object_release(transfer->place.memory);
+  free(transfer);
+}
+
+// The host array may be collected next.
+static void transfer_disown(object_t *object) {
+  transfer_t *transfer = (transfer_t *)object;
+  transfer->is_dropped = true;
+  while (!transfer->job.is_done) os_yield();
+}
+
+static const object_class_t transfer_class = {
+    .name = "buffer",
+    .retire = transfer_retire,
+    .disown = transfer_disown,
+};
+
+// transferBegin(isUpload, bytes, memory, offset). It holds the memory until it is released.
+static napi_value begin(call_t *call) {
+  transfer_t *transfer = call_allocate(call, sizeof *transfer);
+  if (!transfer) return NULL;
+  arg_transfer(call, transfer);
+  if (call->failed) {
+    free(transfer);
+    return NULL;
+  }
+  transfer->job.is_done = true;
+  object_init(&transfer->job.object, &transfer_class, transfer->place.memory->object.context);
+  object_retain(transfer->place.memory);
+  return table_add(call, transfer, NULL, NO_COST);
+}
+
+// transferStep(transfer, typedArray): works for one slice, whatever the GPU is doing.
+static napi_value step(call_t *call) {
+  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  if (!transfer || !memory_check_mapped(call, transfer->place.memory)) return NULL;
+  uint8_t *host = arg_host(call, 1, transfer->bytes);
+  if (call->failed) return NULL;
+
+  size_t moved_before = transfer->moved;
+  run(call, transfer, host, os_now_us() + SLICE_US);
+  if (transfer->moved == transfer->bytes) {
+    return_lanes(transfer);
+    return make_number(call, STEP_DONE);
+  }
+  if (transfer->moved > moved_before) return make_number(call, STEP_MORE);
+  return make_number(call, transfer->lane_count > 0 ? STEP_STALLED : STEP_NO_LANE);
+}
+
+// It stops where a slice moves nothing. The next transferStep finds out why, or that all is done.
+static void *run_unattended(void *data) {
+  transfer_t *transfer = data;
+  thread_allow_during_captures();
+  for (bool is_moving = true; is_moving && !transfer->is_dropped;) {
+    size_t moved_before = transfer->moved;
+    call_t quiet = {0};
+    gate_enter_from_background();
+    run(&quiet, transfer, transfer->host, os_now_us() + UNATTENDED_SLICE_US);
+    is_moving =
+        !quiet.failed && moved_before < transfer->moved && transfer->moved < transfer->bytes;
+    call_end(&quiet);
+    gate_leave();
+  }
+  job_finish(&transfer->job);
+  gate_enter_from_background();
+  object_release(transfer);
+  gate_leave();
+  return NULL;
+}
+
+// transferUnattended(transfer, typedArray): gives a wait. Until that ends, or the transfer is
+// released, the caller keeps the array alive and out of anyone's reach.
+static napi_value start_unattended(call_t *call) {
+  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  uint8_t *host = transfer ? arg_host(call, 1, transfer->bytes) : NULL;
+  wait_t *wait = wait_create(call);
+  if (!transfer || !wait) return NULL;
+
+  transfer->host = host;
+  transfer->job.is_done = false;
+  wait->job = object_retain(transfer);
+  // With no thread, the steps that follow do all the work.
+  if (!os_start_thread("cudajs-read", run_unattended, object_retain(transfer))) {
+    transfer->job.is_done = true;
+    object_release(transfer);
+  }
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+// waitForTransfer(transfer): for the GPU to catch up with a transfer that has stalled.
+static napi_value wait_for_lanes(call_t *call) {
+  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  wait_t *wait = wait_create(call);
+  for (int i = 0; !call->failed && i < transfer->lane_count; i++) {
+    stream_t *stream = transfer->lanes[i]->stream;
+    wait_add_stream(call, stream, stream_issue(stream), wait);
+  }
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+// preferHugePages(typedArray): first touching fresh memory costs more than copying into it.
+static napi_value prefer_huge_pages(call_t *call) {
+  bytes_t host = arg_bytes(call, 0);
+  os_prefer_huge_pages(host.data, host.length);
+  return NULL;
+}
+
+const binding_t transfer_bindings[] = {
+    {"transferNow", transfer_now},
+    {"transferBegin", begin},
+    {"transferStep", step},
+    {"transferUnattended", start_unattended},
+    {"waitForTransfer", wait_for_lanes},
+    {"preferHugePages", prefer_huge_pages},
+    {0},
+};

@@ -1,0 +1,79 @@
+// A device's primary context, from its first use until a reset. A reset leaves the struct in place,
+// marked dead, which is how older objects learn of it.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "napi/call.h"
+#include "util/list.h"
+
+#define MAX_DEVICES 64
+#define SIZE_CLASS_COUNT 384
+
+// What memoryStats() reports, in bytes.
+#define CONTEXT_STATS(X)              \
+  X(STAT_DEVICE, deviceBytes)         \
+  X(STAT_CACHED, cachedBytes)         \
+  X(STAT_PINNED, pinnedBytes)         \
+  X(STAT_MANAGED, managedBytes)       \
+  X(STAT_REGISTERED, registeredBytes) \
+  X(STAT_IMPORTED, importedBytes)     \
+  X(STAT_EXPORTED, exportedBytes)     \
+  X(STAT_STAGING, stagingBytes)
+
+typedef enum {
+#define X(stat, name) stat,
+  CONTEXT_STATS(X)
+#undef X
+      STAT_COUNT
+} stat_t;
+
+struct context {
+  int ordinal;
+  CUcontext handle;
+  atomic_bool alive;
+  size_t total_memory;
+  atomic_size_t stats[STAT_COUNT];
+  atomic_uint managed_host_views;
+  atomic_uint communicators;
+  // By ordinal: the contexts whose memory its kernels can address.
+  _Atomic(context_t *) peers[MAX_DEVICES];
+  atomic_bool wants_wide_fill;
+  _Atomic(CUfunction) wide_fill;
+  // Keeps the structs of earlier resets reachable.
+  context_t *predecessor;
+
+  // The rest is guarded by the core lock.
+  link_t cache[SIZE_CLASS_COUNT];
+  link_t spare_marks;
+  link_t spare_lanes;
+  int lane_count;
+  int lanes_kept_across_calls;
+};
+
+typedef struct {
+  CUdevice handle;
+  _Atomic(context_t *) context;
+} device_t;
+
+extern device_t devices[MAX_DEVICES];
+extern int device_count;
+
+bool context_find_devices(call_t *call);
+device_t *arg_device(call_t *call, int index);
+
+// The device's context if it has a live one. Never makes one.
+context_t *context_find(device_t *device);
+context_t *context_get(call_t *call, device_t *device);
+// Reads a device ordinal, and enters its context.
+context_t *arg_context(call_t *call, int index);
+
+// Makes the context current until the call ends or enters another. Fails for a dead one.
+bool context_enter(call_t *call, context_t *context);
+// For giving something back: it is worth trying even if the switch fails, unless the context is
+// dead.
+bool context_enter_to_release(call_t *call, context_t *context);
+void context_leave(call_t *call);
+
+// The ordinal of the thread's current context, or 0 if it has none.
+int context_current_ordinal(void);

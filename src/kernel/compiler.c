@@ -1,0 +1,196 @@
+// One run of NVRTC, on the caller's thread or on a thread of its own. It needs no driver.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "napi/binding.h"
+#include "stream/wait.h"
+
+typedef struct {
+  job_t job;
+  nvrtc_t nvrtc;
+  char *source;
+  char *name;
+  char **header_names;
+  char **headers;
+  char **flags;
+  char **expressions;
+  int header_count;
+  int flag_count;
+  int expression_count;
+
+  bool is_started;
+  nvrtcProgram program;
+  nvrtcResult status;
+} compilation_t;
+
+static os_mutex_t mutex = OS_MUTEX_INIT;
+static os_cond_t finished = OS_COND_INIT;
+
+static void compilation_retire(object_t *object) {
+  compilation_t *run = (compilation_t *)object;
+  if (run->program) run->nvrtc.nvrtcDestroyProgram(&run->program);
+  free(run->source);
+  free(run->name);
+  texts_free(run->header_names);
+  texts_free(run->headers);
+  texts_free(run->flags);
+  texts_free(run->expressions);
+  free(run);
+}
+
+static const object_class_t compilation_class = {.name = "compilation",
+                                                 .retire = compilation_retire};
+
+static void *compile(void *data) {
+  compilation_t *run = data;
+  nvrtc_t *nvrtc = &run->nvrtc;
+  run->status = nvrtc->nvrtcCreateProgram(&run->program, run->source, run->name, run->header_count,
+                                          (const char *const *)run->headers,
+                                          (const char *const *)run->header_names);
+  for (int i = 0; i < run->expression_count && run->status == NVRTC_SUCCESS; i++) {
+    run->status = nvrtc->nvrtcAddNameExpression(run->program, run->expressions[i]);
+  }
+  if (run->status == NVRTC_SUCCESS) {
+    run->status =
+        nvrtc->nvrtcCompileProgram(run->program, run->flag_count, (const char *const *)run->flags);
+  }
+  os_lock(&mutex);
+  job_finish(&run->job);
+  os_wake_all(&finished);
+  os_unlock(&mutex);
+  object_release(run);
+  return NULL;
+}
+
+// Reads (path, builtinsPath).
+static bool arg_nvrtc(call_t *call, nvrtc_t *nvrtc) {
+  char *path = arg_text(call, 0);
+  char *builtins = arg_text(call, 1);
+  bool opened = path && builtins && nvrtc_open(call, path, builtins, nvrtc);
+  free(path);
+  free(builtins);
+  return opened;
+}
+
+// compilerDescribe(path, builtinsPath): { version, architectures }
+static napi_value describe(call_t *call) {
+  nvrtc_t nvrtc;
+  if (!arg_nvrtc(call, &nvrtc)) return NULL;
+
+  int major;
+  int minor;
+  int count;
+  int architectures[256];
+  nvrtcResult status = nvrtc.nvrtcVersion(&major, &minor);
+  if (!status) status = nvrtc.nvrtcGetNumSupportedArchs(&count);
+  if (!status && count > (int)COUNT_OF(architectures)) status = NVRTC_ERROR_INTERNAL_ERROR;
+  if (!status) status = nvrtc.nvrtcGetSupportedArchs(architectures);
+  if (status) {
+    fail(call, FAIL_NVRTC, "NVRTC does not work: %s", nvrtc.nvrtcGetErrorString(status));
+    return NULL;
+  }
+  napi_value list = make_array(call);
+  for (int i = 0; i < count; i++) array_set(call, list, i, make_number(call, architectures[i]));
+  napi_value result = make_object(call);
+  set_number(call, result, "version", major * 1000 + minor * 10);
+  set_property(call, result, "architectures", list);
+  return result;
+}
+
+// compilerPrepare(path, builtinsPath, source, name, headerNames, headers, flags, expressions)
+static napi_value prepare(call_t *call) {
+  compilation_t *run = object_create(call, sizeof *run, &compilation_class, NULL);
+  if (!run) return NULL;
+  int name_count;
+  arg_nvrtc(call, &run->nvrtc);
+  run->source = arg_text(call, 2);
+  run->name = arg_text(call, 3);
+  run->header_names = arg_texts(call, 4, &name_count);
+  run->headers = arg_texts(call, 5, &run->header_count);
+  run->flags = arg_texts(call, 6, &run->flag_count);
+  run->expressions = arg_texts(call, 7, &run->expression_count);
+  if (name_count != run->header_count) fail(call, FAIL_RANGE, "Each header needs a name");
+  return table_add(call, run, NULL, NO_COST);
+}
+
+// compilerStart(compilation): runs it on a new thread, and gives a wait for it.
+static napi_value start(call_t *call) {
+  compilation_t *run = table_get(call, call->args[0], &compilation_class);
+  wait_t *wait = wait_create(call);
+  if (!run || !wait) return NULL;
+
+  wait->job = object_retain(run);
+  if (!run->is_started) {
+    run->is_started = os_start_thread("cudajs-compile", compile, object_retain(run));
+    if (!run->is_started) {
+      object_release(run);
+      fail_no_thread(call);
+    }
+  }
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+typedef nvrtcResult (*get_size_t)(nvrtcProgram, size_t *);
+typedef nvrtcResult (*get_output_t)(nvrtcProgram, char *);
+
+static napi_value make_output(call_t *call, nvrtcProgram program, get_size_t get_size,
+                              get_output_t get) {
+  size_t size = 0;
+  if (!program || get_size(program, &size) != NVRTC_SUCCESS) size = 0;
+  char *bytes = call_allocate(call, size + 1);
+  if (!bytes) return NULL;
+  if (size > 0 && get(program, bytes) != NVRTC_SUCCESS) size = 0;
+  napi_value result = make_bytes(call, bytes, size);
+  free(bytes);
+  return result;
+}
+
+// compilerFinish(compilation): runs it if nothing has, blocks until it ends, and gives its results.
+static napi_value finish(call_t *call) {
+  compilation_t *run = table_get(call, call->args[0], &compilation_class);
+  if (!run) return NULL;
+  if (!run->is_started) {
+    run->is_started = true;
+    compile(object_retain(run));
+  }
+  os_lock(&mutex);
+  while (!run->job.is_done) os_wait(&finished, &mutex);
+  os_unlock(&mutex);
+
+  const nvrtc_t *nvrtc = &run->nvrtc;
+  nvrtcProgram built = run->status == NVRTC_SUCCESS ? run->program : NULL;
+  napi_value lowered = make_array(call);
+  for (int i = 0; built && i < run->expression_count; i++) {
+    const char *name = "";
+    nvrtc->nvrtcGetLoweredName(built, run->expressions[i], &name);
+    array_set(call, lowered, i, make_string(call, name));
+  }
+  napi_value result = make_object(call);
+  set_number(call, result, "status", run->status);
+  set_property(call, result, "code", make_string(call, nvrtc->nvrtcGetErrorString(run->status)));
+  set_property(call, result, "lowered", lowered);
+  set_property(
+      call, result, "log",
+      make_output(call, run->program, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog));
+  set_property(call, result, "ptx",
+               make_output(call, built, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX));
+  set_property(call, result, "cubin",
+               make_output(call, built, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN));
+  return result;
+}
+
+// demangle(symbol): its C++ spelling, or undefined if it is not a C++ name.
+static napi_value demangle(call_t *call) {
+  char *symbol = arg_text(call, 0);
+  char *spelling = symbol && strncmp(symbol, "_Z", 2) == 0 ? os_demangle(symbol) : NULL;
+  napi_value result = spelling ? make_string(call, spelling) : NULL;
+  free(spelling);
+  free(symbol);
+  return result;
+}
+
+const binding_t compiler_bindings[] = {
+    {"compilerDescribe", describe}, {"compilerPrepare", prepare}, {"compilerStart", start},
+    {"compilerFinish", finish},     {"demangle", demangle},       {0},
+};

@@ -1,0 +1,177 @@
+#include "kernel/graph.h"
+
+#include <stdlib.h>
+
+#include "memory/memory.h"
+#include "napi/binding.h"
+#include "stream/reaper.h"
+
+struct graph {
+  object_t object;
+  // Until the capture ends. It is a stream of its own, so that other threads can go on waiting for
+  // the user's stream, and a capture that fails cannot spoil that.
+  stream_t *recorder;
+  CUgraphExec executable;
+  usage_t usage;
+
+  // One reference for each entry. Repeats are dropped when the capture ends.
+  usage_t **held;
+  size_t held_count;
+  size_t held_capacity;
+  bool lost_hold;
+};
+
+void graph_hold(graph_t *graph, usage_t *usage) {
+  if (graph->held_count == graph->held_capacity) {
+    size_t capacity = MAX(16, 2 * graph->held_capacity);
+    usage_t **grown = realloc(graph->held, capacity * sizeof(usage_t *));
+    if (!grown) {
+      graph->lost_hold = true;
+      return;
+    }
+    graph->held = grown;
+    graph->held_capacity = capacity;
+  }
+  object_retain(usage->owner);
+  graph->held[graph->held_count++] = usage;
+}
+
+static int compare_usages(const void *left, const void *right) {
+  uintptr_t a = (uintptr_t) * (usage_t *const *)left;
+  uintptr_t b = (uintptr_t) * (usage_t *const *)right;
+  return (a > b) - (a < b);
+}
+
+static void drop_repeats(graph_t *graph) {
+  if (graph->held_count == 0) return;
+  qsort(graph->held, graph->held_count, sizeof(usage_t *), compare_usages);
+  size_t kept = 1;
+  for (size_t i = 1; i < graph->held_count; i++) {
+    if (graph->held[i] == graph->held[kept - 1]) {
+      object_release(graph->held[i]->owner);
+    } else {
+      graph->held[kept++] = graph->held[i];
+    }
+  }
+  graph->held_count = kept;
+}
+
+static void release_recorder(graph_t *graph) {
+  stream_advance(graph->recorder, graph->recorder->issued);
+  object_release(graph->recorder);
+  graph->recorder = NULL;
+}
+
+// The caller destroys what is returned.
+static CUgraph end_capture(call_t *call, graph_t *graph) {
+  CUgraph captured = NULL;
+  if (context_enter_to_release(call, graph->object.context)) {
+    CU(call, cuStreamEndCapture, graph->recorder->handle, &captured);
+  }
+  release_recorder(graph);
+  return captured;
+}
+
+static void graph_disown(object_t *object) {
+  graph_t *graph = (graph_t *)object;
+  if (!graph->recorder) return;
+  call_t quiet = {0};
+  CUgraph abandoned = end_capture(&quiet, graph);
+  if (abandoned) driver.cuGraphDestroy(abandoned);
+  call_end(&quiet);
+}
+
+static bool graph_is_idle(object_t *object) {
+  return usage_is_over(&((graph_t *)object)->usage);
+}
+
+static void graph_destroy(object_t *object, bool context_alive) {
+  graph_t *graph = (graph_t *)object;
+  if (context_alive && graph->executable) driver.cuGraphExecDestroy(graph->executable);
+  for (size_t i = 0; i < graph->held_count; i++) object_release(graph->held[i]->owner);
+  free(graph->held);
+  usage_free(&graph->usage);
+  free(graph);
+}
+
+static const object_class_t graph_class = {
+    .name = "graph",
+    .retire = reaper_submit,
+    .is_idle = graph_is_idle,
+    .destroy = graph_destroy,
+    .disown = graph_disown,
+};
+
+// graphBegin(owner, device, priority): { id, stream }. Work queued on that stream is captured.
+static napi_value begin(call_t *call) {
+  reclaim_if_due(call, POOL_HANDLES);
+  context_t *context = arg_context(call, 1);
+  int priority = arg_int(call, 2);
+  graph_t *graph = call->failed ? NULL : object_create(call, sizeof *graph, &graph_class, context);
+  if (!graph) return NULL;
+  graph->usage.owner = &graph->object;
+
+  // Only a relaxed capture survives the allocations and frees that go on around it.
+  graph->recorder = stream_create(call, context, priority, graph);
+  if (graph->recorder &&
+      !CU(call, cuStreamBeginCapture, graph->recorder->handle, CU_STREAM_CAPTURE_MODE_RELAXED)) {
+    release_recorder(graph);
+  }
+  napi_value result = make_object(call);
+  napi_value owner = call->args[0];
+  if (graph->recorder) {
+    set_property(call, result, "stream",
+                 table_add(call, object_retain(graph->recorder), owner, NO_COST));
+  }
+  if (call->failed) graph_disown(&graph->object);
+  set_property(call, result, "id", table_add(call, graph, owner, HEAVY_HANDLE_COST));
+  return result;
+}
+
+// graphEnd(graph). Its stream's id has been released.
+static napi_value end(call_t *call) {
+  graph_t *graph = table_get(call, call->args[0], &graph_class);
+  CUgraph captured = graph && graph->recorder ? end_capture(call, graph) : NULL;
+  if (!captured) return NULL;
+
+  CUgraphExec executable;
+  if (graph->lost_hold) {
+    fail_cuda(call, "realloc", CUDA_ERROR_OUT_OF_MEMORY, "out of host memory");
+  } else if (CU(call, cuGraphInstantiateWithFlags, &executable, captured, 0)) {
+    graph->executable = executable;
+  }
+  driver.cuGraphDestroy(captured);
+  drop_repeats(graph);
+  return NULL;
+}
+
+// Holding cannot stop these two things from taking memory away.
+static bool check_still_there(call_t *call, const object_t *object) {
+  if (!object->context->alive) {
+    return fail(call, FAIL_DISPOSED, "The graph uses memory of device %d, which was reset",
+                object->context->ordinal);
+  }
+  return object->class != &memory_class || memory_check_mapped(call, (const memory_t *)object);
+}
+
+// graphLaunch(graph, stream?)
+static napi_value launch(call_t *call) {
+  graph_t *graph = table_get(call, call->args[0], &graph_class);
+  stream_t *stream = graph ? arg_stream_or(call, 1, graph->object.context, STREAM_DEFAULT) : NULL;
+  if (!stream) return NULL;
+  for (size_t i = 0; i < graph->held_count; i++) {
+    if (!check_still_there(call, graph->held[i]->owner)) return NULL;
+  }
+  if (!CU(call, cuGraphLaunch, graph->executable, stream->handle)) return NULL;
+
+  usage_add(&graph->usage, stream);
+  usages_add(graph->held, graph->held_count, stream);
+  return NULL;
+}
+
+const binding_t graph_bindings[] = {
+    {"graphBegin", begin},
+    {"graphEnd", end},
+    {"graphLaunch", launch},
+    {0},
+};

@@ -1,0 +1,259 @@
+// A module's kernels, and launching them.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel/module.h"
+#include "memory/memory.h"
+#include "napi/binding.h"
+
+#define MAX_PARAMETERS 1024
+#define DEFAULT_SHARED_LIMIT (48 * KIB)
+
+// What lib/launch-block.js writes for each launch, so that one crossing into C does it all. After
+// it come a pointer_t for each array, and then the parameters' bytes.
+typedef struct {
+  // 0 for the default stream.
+  double stream;
+  uint32_t grid[3];
+  uint32_t block[3];
+  // Zeros for none.
+  uint32_t cluster[3];
+  uint32_t shared_bytes;
+  uint32_t is_cooperative;
+  uint32_t pointer_count;
+} launch_t;
+
+typedef struct {
+  object_t object;
+  module_t *module;
+  CUfunction handle;
+  size_t static_shared;
+  bool has_opted_in;
+  // These point into a block that only the kernel's JavaScript side can reach, and that it holds.
+  const launch_t *launch;
+  void **parameters;
+  uint32_t parameter_count;
+} kernel_t;
+
+typedef struct {
+  double memory;
+  double offset;
+  double bytes;
+  uint32_t parameter;
+  uint32_t alignment;
+} pointer_t;
+
+static void kernel_retire(object_t *object) {
+  object_release(((kernel_t *)object)->module);
+  free(((kernel_t *)object)->parameters);
+  free(object);
+}
+
+static const object_class_t kernel_class = {.name = "kernel", .retire = kernel_retire};
+
+static kernel_t *arg_kernel(call_t *call, int index) {
+  kernel_t *kernel = table_get(call, call->args[index], &kernel_class);
+  return kernel && context_enter(call, kernel->object.context) ? kernel : NULL;
+}
+
+// kernelFind(owner, module, symbol): a kernel, or undefined if there is none.
+static napi_value find(call_t *call) {
+  module_t *module = arg_module(call, 1);
+  char *symbol = arg_text(call, 2);
+  CUfunction handle;
+  int static_shared;
+  bool found =
+      module && symbol && CU(call, cuModuleGetFunction, &handle, module->handle, symbol) &&
+      CU(call, cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle);
+  free(symbol);
+  if (call->status == CUDA_ERROR_NOT_FOUND) call_forgive(call);
+  kernel_t *kernel =
+      found ? object_create(call, sizeof *kernel, &kernel_class, module->object.context) : NULL;
+  if (!kernel) return NULL;
+
+  kernel->module = object_retain(module);
+  kernel->handle = handle;
+  kernel->static_shared = static_shared;
+  return table_add(call, kernel, call->args[0], LIGHT_HANDLE_COST);
+}
+
+static napi_value handle_of(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  return kernel ? make_address(call, kernel->handle) : NULL;
+}
+
+// kernelAttribute(kernel, attribute)
+static napi_value attribute(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  CUfunction_attribute name = (CUfunction_attribute)arg_uint(call, 1);
+  int value;
+  if (call->failed || !CU(call, cuFuncGetAttribute, &value, name, kernel->handle)) return NULL;
+  return make_number(call, value);
+}
+
+// kernelParameterSizes(kernel): undefined if the driver is too old to tell.
+static napi_value parameter_sizes(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  if (!kernel) return NULL;
+
+  napi_value list = make_array(call);
+  size_t offset;
+  size_t size;
+  for (uint32_t i = 0; CU(call, cuFuncGetParamInfo, kernel->handle, i, &offset, &size); i++) {
+    array_set(call, list, i, make_number(call, (double)size));
+  }
+  bool is_too_old = call->status == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
+  if (is_too_old || call->status == CUDA_ERROR_INVALID_VALUE) call_forgive(call);
+  return is_too_old ? NULL : list;
+}
+
+// A kernel has to ask before it may use more shared memory than every GPU has.
+static bool allow_shared(call_t *call, kernel_t *kernel, size_t dynamic) {
+  if (kernel->has_opted_in || kernel->static_shared + dynamic <= DEFAULT_SHARED_LIMIT) return true;
+  int most;
+  kernel->has_opted_in =
+      context_enter(call, kernel->object.context) &&
+      CU(call, cuDeviceGetAttribute, &most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+         devices[kernel->object.context->ordinal].handle) &&
+      CU(call, cuFuncSetAttribute, kernel->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+         most - (int)kernel->static_shared);
+  return kernel->has_opted_in;
+}
+
+// kernelBestBlock(kernel, sharedBytes): the block size with the highest occupancy.
+static napi_value best_block(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  size_t shared = arg_size(call, 1);
+  int blocks;
+  int threads;
+  if (call->failed || !allow_shared(call, kernel, shared) ||
+      !CU(call, cuOccupancyMaxPotentialBlockSize, &blocks, &threads, kernel->handle, NULL, shared,
+          0)) {
+    return NULL;
+  }
+  return make_number(call, threads);
+}
+
+// Both of these would fault the GPU, and so end the context.
+static bool check_pointer(call_t *call, const context_t *context, place_t place,
+                          const pointer_t *pointer) {
+  const memory_t *memory = place.memory;
+  const context_t *home = memory->object.context;
+  if (home != context && !memory->is_on_host && !memory->is_managed &&
+      context->peers[home->ordinal] != home) {
+    return fail(call, FAIL_TYPE,
+                "Argument %u is on device %d, and the kernel on device %d. Copy it over, or call "
+                "enablePeerAccess()",
+                pointer->parameter + 1, home->ordinal, context->ordinal);
+  }
+  return (place_address(place) & (pointer->alignment - 1)) == 0 ||
+         fail(call, FAIL_RANGE, "Argument %u must start at a multiple of %u bytes, for its type",
+              pointer->parameter + 1, pointer->alignment);
+}
+
+static memory_t *resolve_pointer(call_t *call, const context_t *context, const pointer_t *pointer,
+                                 void *parameter) {
+  memory_t *memory = table_get_by_id(call, (resource_id_t)pointer->memory, &memory_class);
+  if (!memory || !memory_check_mapped(call, memory)) return NULL;
+  place_t place = memory_place(call, memory, (size_t)pointer->offset, (size_t)pointer->bytes);
+  if (call->failed || !check_pointer(call, context, place, pointer)) return NULL;
+  CUdeviceptr address = place_address(place);
+  memcpy(parameter, &address, sizeof address);
+  return memory;
+}
+
+static bool enqueue(call_t *call, const launch_t *launch, CUfunction function, CUstream stream,
+                    void **parameters) {
+  const uint32_t *grid = launch->grid;
+  const uint32_t *block = launch->block;
+  CUlaunchAttribute attributes[2];
+  unsigned count = 0;
+  if (launch->is_cooperative) {
+    attributes[count++] =
+        (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+  }
+  if (launch->cluster[0]) {
+    attributes[count++] = (CUlaunchAttribute){
+        .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+        .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}};
+  }
+  CUlaunchConfig config = {
+      grid[0], grid[1],    grid[2], block[0], block[1], block[2], launch->shared_bytes,
+      stream,  attributes, count};
+  return CU(call, cuLaunchKernelEx, &config, function, parameters, NULL);
+}
+
+// kernelAttach(kernel, block, offsets): finding the block anew for each launch would be slow.
+static napi_value attach(call_t *call) {
+  kernel_t *kernel = arg_kernel(call, 0);
+  bytes_t block = arg_bytes(call, 1);
+  bytes_t offsets = arg_bytes(call, 2);
+  size_t count = offsets.length / sizeof(uint32_t);
+  if (count > MAX_PARAMETERS)
+    fail(call, FAIL_RANGE, "A kernel may have %d parameters", MAX_PARAMETERS);
+  void **parameters = call->failed ? NULL : call_allocate(call, (count + 1) * sizeof *parameters);
+  if (!parameters) return NULL;
+
+  bool fits = !kernel->launch && sizeof(launch_t) + count * sizeof(pointer_t) <= block.length;
+  for (size_t i = 0; fits && i < count; i++) {
+    uint32_t offset = ((const uint32_t *)offsets.data)[i];
+    fits = offset + sizeof(CUdeviceptr) <= block.length;
+    parameters[i] = block.data + offset;
+  }
+  if (!fits) {
+    free(parameters);
+    fail(call, FAIL_RANGE, "The launch block is malformed");
+    return NULL;
+  }
+  kernel->launch = (const launch_t *)block.data;
+  kernel->parameters = parameters;
+  kernel->parameter_count = (uint32_t)count;
+  return NULL;
+}
+
+// launch(kernel)
+static napi_value launch_kernel(call_t *call) {
+  kernel_t *kernel = table_get(call, call->args[0], &kernel_class);
+  if (!kernel || !kernel->launch) return NULL;
+  const launch_t *launch = kernel->launch;
+  void **parameters = kernel->parameters;
+  context_t *context = kernel->object.context;
+
+  usage_t *usages[MAX_PARAMETERS + 1];
+  const pointer_t *pointers = (const pointer_t *)(launch + 1);
+  const uint32_t count = MIN(launch->pointer_count, kernel->parameter_count);
+  for (uint32_t i = 0; i < count; i++) {
+    void *parameter = parameters[MIN(pointers[i].parameter, kernel->parameter_count - 1)];
+    memory_t *memory = resolve_pointer(call, context, &pointers[i], parameter);
+    if (!memory) return NULL;
+    usages[i] = memory->usage;
+  }
+  usages[count] = &kernel->module->usage;
+  if (!launch->grid[0] || !launch->grid[1] || !launch->grid[2]) return NULL;
+
+  stream_t *stream = launch->stream
+                         ? table_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
+                         : stream_for_role(call, context, STREAM_DEFAULT);
+  if (!stream || !allow_shared(call, kernel, launch->shared_bytes)) return NULL;
+  // The right context is nearly always current, so it is only seen to after a refusal.
+  if (!enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
+    call_forgive(call);
+    if (!context_enter(call, context) ||
+        !enqueue(call, launch, kernel->handle, stream->handle, parameters))
+      return NULL;
+  }
+  usages_add(usages, count + 1, stream);
+  return NULL;
+}
+
+const binding_t kernel_bindings[] = {
+    {"kernelFind", find},
+    {"kernelHandle", handle_of},
+    {"kernelAttribute", attribute},
+    {"kernelParameterSizes", parameter_sizes},
+    {"kernelBestBlock", best_block},
+    {"kernelAttach", attach},
+    {"launch", launch_kernel},
+    {0},
+};

@@ -1,0 +1,188 @@
+#include "memory/memory.h"
+
+#include <stdlib.h>
+
+#include "api/driver_lock.h"
+#include "ipc/ipc.h"
+#include "napi/binding.h"
+#include "napi/host_reference.h"
+#include "stream/reaper.h"
+
+// A tiny buffer still costs a record here and objects in JavaScript.
+#define LEAST_COST (4 * KIB)
+
+void memory_count(memory_t *memory, bool held) {
+  stat_t stat = memory->kind->stat;
+  if (stat == STAT_COUNT) return;
+  memory->object.context->stats[stat] += held ? memory->capacity : -memory->capacity;
+}
+
+static bool memory_is_idle(object_t *object) {
+  return usage_is_over(((memory_t *)object)->usage);
+}
+
+static void memory_destroy(object_t *object, bool context_alive) {
+  memory_t *memory = (memory_t *)object;
+  if (memory->kind->free) memory->kind->free(memory, context_alive && memory->ptr);
+  keepsake_spend(memory->keepsake);
+  usage_free(&memory->own_usage);
+  if (memory->usage != &memory->own_usage) object_release(memory->usage->owner);
+  free(memory);
+}
+
+static bool may_be_in_use(memory_t *memory) {
+  core_lock();
+  bool in_use = !usage_is_known_over(memory->usage, NULL);
+  core_unlock();
+  return in_use;
+}
+
+static void memory_retire(object_t *object) {
+  memory_t *memory = (memory_t *)object;
+  memory_count(memory, false);
+  ipc_forget_import(memory->import);
+  if (memory->kind->recycle && memory->kind->recycle(memory)) return;
+  if (memory->kind->free) {
+    reaper_submit_stalling(object, memory->capacity);
+  } else if (may_be_in_use(memory)) {
+    reaper_submit(object);
+  } else {
+    memory_destroy(object, false);
+  }
+}
+
+const object_class_t memory_class = {
+    .name = "buffer",
+    .retire = memory_retire,
+    .is_idle = memory_is_idle,
+    .destroy = memory_destroy,
+};
+
+memory_t *memory_create(call_t *call, context_t *context, const memory_kind_t *kind,
+                        size_t capacity) {
+  memory_t *memory = object_create(call, sizeof *memory, &memory_class, context);
+  if (!memory) return NULL;
+  memory->kind = kind;
+  memory->usage = &memory->own_usage;
+  memory->own_usage.owner = &memory->object;
+  memory->capacity = memory->length = capacity;
+  memory_count(memory, true);
+  return memory;
+}
+
+napi_value memory_add_to_table(call_t *call, memory_t *memory, napi_value owner) {
+  if (!memory) return NULL;
+  cost_t cost = {memory->kind->pool, MAX(memory->capacity, LEAST_COST)};
+  return table_add(call, memory, owner, cost);
+}
+
+bool memory_check_mapped(call_t *call, const memory_t *memory) {
+  return !memory->is_unmapped ||
+         fail(call, FAIL_DISPOSED, "The view ended when its GL resource was unmapped");
+}
+
+memory_t *arg_memory(call_t *call, int index) {
+  memory_t *memory = table_get(call, call->args[index], &memory_class);
+  return memory && memory_check_mapped(call, memory) ? memory : NULL;
+}
+
+place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes) {
+  place_t place = {memory, offset};
+  if (place.memory && place.offset + bytes > place.memory->capacity) {
+    fail(call, FAIL_RANGE, "Bytes %zu to %zu lie outside a buffer of %zu bytes", place.offset,
+         place.offset + bytes, place.memory->length);
+  }
+  return place;
+}
+
+place_t arg_place(call_t *call, int index, size_t bytes) {
+  memory_t *memory = arg_memory(call, index);
+  return memory_place(call, memory, arg_size(call, index + 1), bytes);
+}
+
+bool pointer_describe(call_t *call, CUdeviceptr ptr, pointer_info_t *info) {
+  CUpointer_attribute names[] = {
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+      CU_POINTER_ATTRIBUTE_HOST_POINTER,     CU_POINTER_ATTRIBUTE_BUFFER_ID,
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+  };
+  void *answers[] = {
+      &info->type,         &info->is_managed, &info->ordinal,     &info->device_pointer,
+      &info->host_pointer, &info->buffer_id,  &info->range_start, &info->range_size,
+  };
+  *info = (pointer_info_t){0};
+  return CU(call, cuPointerGetAttributes, COUNT_OF(names), names, answers, ptr);
+}
+
+static napi_value address(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  return memory ? make_number(call, (double)memory->ptr) : NULL;
+}
+
+static napi_value capacity(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  return memory ? make_number(call, (double)memory->capacity) : NULL;
+}
+
+static napi_value device(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  return memory ? make_number(call, memory->object.context->ordinal) : NULL;
+}
+
+static napi_value attributes(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  pointer_info_t info;
+  if (!memory || !context_enter(call, memory->object.context) ||
+      !pointer_describe(call, memory->ptr, &info)) {
+    return NULL;
+  }
+  const char *type = info.type == CU_MEMORYTYPE_HOST ? "host" : "device";
+  napi_value result = make_object(call);
+  set_property(call, result, "type", make_string(call, info.is_managed ? "managed" : type));
+  set_number(call, result, "device", info.ordinal);
+  set_number(call, result, "devicePointer", (double)info.device_pointer);
+  set_number(call, result, "hostPointer", (double)(uintptr_t)info.host_pointer);
+  set_number(call, result, "bufferId", (double)info.buffer_id);
+  set_number(call, result, "allocationStart", (double)info.range_start);
+  set_number(call, result, "allocationSize", (double)info.range_size);
+  return result;
+}
+
+// memoryUse(memory, stream)
+static napi_value use(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  stream_t *stream = arg_stream(call, 1);
+  if (!call->failed) usage_add(memory->usage, stream);
+  return NULL;
+}
+
+static napi_value synchronize(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  if (memory) usage_synchronize(call, memory->usage);
+  return NULL;
+}
+
+// memoryStats(device?)
+static napi_value stats(call_t *call) {
+  device_t *only = arg_is_given(call, 0) ? arg_device(call, 0) : NULL;
+  size_t totals[STAT_COUNT] = {0};
+  for (int i = 0; i < device_count; i++) {
+    context_t *context = context_find(&devices[i]);
+    if (!context || (only && only != &devices[i])) continue;
+    for (int stat = 0; stat < STAT_COUNT; stat++) totals[stat] += context->stats[stat];
+  }
+
+  napi_value result = make_object(call);
+#define X(stat, name) set_number(call, result, #name, (double)totals[stat]);
+  CONTEXT_STATS(X)
+#undef X
+  return result;
+}
+
+const binding_t memory_bindings[] = {
+    {"memoryAddress", address}, {"memoryCapacity", capacity},
+    {"memoryDevice", device},   {"memoryAttributes", attributes},
+    {"memoryUse", use},         {"memorySynchronize", synchronize},
+    {"memoryStats", stats},     {0},
+};

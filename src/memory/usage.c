@@ -1,0 +1,101 @@
+#include "memory/usage.h"
+
+#include <stdlib.h>
+
+#include "api/driver_lock.h"
+#include "kernel/graph.h"
+#include "stream/marker.h"
+
+static use_t *use_at(usage_t *usage, unsigned index) {
+  return index == 0 ? &usage->first : &usage->more[index - 1];
+}
+
+static bool is_pending(const use_t *use) {
+  return use->stream && use->ticket > use->stream->completed;
+}
+
+// Slots never move to another index, so a visit can let go of the lock between them.
+static use_t *slot_for(usage_t *usage, const stream_t *stream) {
+  use_t *vacant = NULL;
+  for (unsigned i = 0; i <= usage->more_count; i++) {
+    use_t *use = use_at(usage, i);
+    if (use->stream == stream) return use;
+    if (!vacant && !is_pending(use)) vacant = use;
+  }
+  if (vacant) return vacant;
+
+  use_t *grown = realloc(usage->more, (usage->more_count + 1) * sizeof *grown);
+  if (!grown) return NULL;
+  usage->more = grown;
+  return &grown[usage->more_count++];
+}
+
+void usages_add(usage_t *const *usages, size_t count, stream_t *stream) {
+  if (stream->capture) {
+    for (size_t i = 0; i < count; i++) graph_hold(stream->capture, usages[i]);
+    return;
+  }
+  ticket_t ticket = stream_issue(stream);
+  bool is_remembered = true;
+  core_lock();
+  for (size_t i = 0; i < count; i++) {
+    use_t *use = slot_for(usages[i], stream);
+    if (use) *use = (use_t){stream, ticket};
+    is_remembered &= use != NULL;
+  }
+  core_unlock();
+
+  // Work that cannot be remembered has to be finished.
+  if (!is_remembered) driver.cuStreamSynchronize(stream->handle);
+}
+
+bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data) {
+  bool going = true;
+  core_lock();
+  for (unsigned i = 0; going && i <= usage->more_count; i++) {
+    use_t use = *use_at(usage, i);
+    if (!use.stream || !stream_pin_if_pending(use.stream, use.ticket)) continue;
+    core_unlock();
+    going = visit(call, use.stream, use.ticket, data);
+    core_lock();
+    use.stream->pins--;
+  }
+  core_unlock();
+  return going;
+}
+
+static bool synchronize(call_t *call, stream_t *stream, ticket_t ticket, void *unused) {
+  return stream_synchronize(call, stream);
+}
+
+bool usage_synchronize(call_t *call, usage_t *usage) {
+  return usage_visit(call, usage, synchronize, NULL);
+}
+
+static bool precede(call_t *call, stream_t *stream, ticket_t ticket, void *follower) {
+  return stream_follow(call, follower, stream);
+}
+
+bool usage_precede(call_t *call, usage_t *usage, stream_t *follower) {
+  return usage_visit(call, usage, precede, follower);
+}
+
+bool usage_is_known_over(usage_t *usage, const stream_t *excepted) {
+  for (unsigned i = 0; i <= usage->more_count; i++) {
+    const use_t *use = use_at(usage, i);
+    if (use->stream != excepted && is_pending(use)) return false;
+  }
+  return true;
+}
+
+static bool has_passed(call_t *call, stream_t *stream, ticket_t ticket, void *unused) {
+  return stream_has_passed(stream, ticket);
+}
+
+bool usage_is_over(usage_t *usage) {
+  return usage_visit(NULL, usage, has_passed, NULL);
+}
+
+void usage_free(usage_t *usage) {
+  free(usage->more);
+}

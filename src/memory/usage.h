@@ -1,0 +1,39 @@
+// The queued work that may still touch a piece of memory: the latest ticket on each stream.
+#pragma once
+
+#include "stream/stream.h"
+
+typedef struct {
+  stream_t *stream;
+  ticket_t ticket;
+} use_t;
+
+// Guarded by the core lock.
+typedef struct usage {
+  // What holding keeps this in being.
+  object_t *owner;
+  use_t first;
+  use_t *more;
+  unsigned more_count;
+} usage_t;
+
+// Call after queuing the work, even if queuing failed half-way: these issue its ticket. Work that a
+// stream captures does not run yet, so its graph takes hold of the owners instead.
+void usages_add(usage_t *const *usages, size_t count, stream_t *stream);
+
+static inline void usage_add(usage_t *usage, stream_t *stream) {
+  usages_add(&usage, 1, stream);
+}
+
+// Visits each stream that has pending work, pinned.
+bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data);
+// Blocks until the work is done.
+bool usage_synchronize(call_t *call, usage_t *usage);
+// Makes a stream wait for the work.
+bool usage_precede(call_t *call, usage_t *usage, stream_t *follower);
+
+// Answers from what is already known, without asking the driver. Needs the core lock.
+// Work on `excepted`, which may be null, is left out.
+bool usage_is_known_over(usage_t *usage, const stream_t *excepted);
+bool usage_is_over(usage_t *usage);
+void usage_free(usage_t *usage);

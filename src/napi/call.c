@@ -1,0 +1,112 @@
+#include "napi/call.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "device/context.h"
+#include "napi/instance.h"
+
+static void record_failure(call_t *call, failure_kind_t kind, const char *format, va_list values) {
+  call->failed = true;
+  call->failure = kind;
+  if (vasprintf(&call->message, format, values) < 0) call->message = NULL;
+}
+
+bool fail(call_t *call, failure_kind_t kind, const char *format, ...) {
+  if (call->failed) return false;
+  va_list values;
+  va_start(values, format);
+  record_failure(call, kind, format, values);
+  va_end(values);
+  return false;
+}
+
+bool fail_cuda(call_t *call, const char *function, CUresult status, const char *format, ...) {
+  if (call->failed) return false;
+  call->function = function;
+  call->status = status;
+  va_list values;
+  va_start(values, format);
+  record_failure(call, FAIL_CUDA, format, values);
+  va_end(values);
+  return false;
+}
+
+bool fail_status(call_t *call, const char *function, CUresult status) {
+  const char *description = NULL;
+  if (driver.cuGetErrorString(status, &description) != CUDA_SUCCESS) description = NULL;
+  return fail_cuda(call, function, status, "%s", description ? description : "");
+}
+
+bool fail_napi(call_t *call) {
+  const napi_extended_error_info *info = NULL;
+  napi_get_last_error_info(call->env, &info);
+  return fail(call, FAIL_TYPE, "%s", info && info->error_message ? info->error_message : "Failed");
+}
+
+bool fail_no_thread(call_t *call) {
+  return fail_cuda(call, "pthread_create", CUDA_ERROR_OPERATING_SYSTEM,
+                   "no thread could be started");
+}
+
+void call_forgive(call_t *call) {
+  free(call->message);
+  call->message = NULL;
+  call->function = NULL;
+  call->status = CUDA_SUCCESS;
+  call->failed = false;
+}
+
+void call_throw(call_t *call) {
+  bool already_thrown = false;
+  if (!call->failed || napi_is_exception_pending(call->env, &already_thrown) != napi_ok) return;
+  if (already_thrown) return;
+
+  const char *message = call->message ? call->message : "out of host memory";
+  napi_value args[] = {
+      make_number(call, call->failure),
+      make_string(call, message),
+      make_string(call, call->function ? call->function : ""),
+      make_number(call, call->status),
+      make_bool(call, status_is_fatal(call->status)),
+  };
+  napi_value factory;
+  napi_value error;
+  if (NAPI(call, napi_get_reference_value, call->instance->make_error, &factory) &&
+      NAPI(call, napi_call_function, factory, factory, COUNT_OF(args), args, &error)) {
+    napi_throw(call->env, error);
+  } else {
+    napi_throw_error(call->env, NULL, message);
+  }
+}
+
+void call_end(call_t *call) {
+  context_leave(call);
+  if (call->failed) call_forgive(call);
+}
+
+bool status_is_fatal(CUresult status) {
+  switch (status) {
+    case CUDA_ERROR_CONTAINED:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_EXTERNAL_DEVICE: return true;
+    default: return false;
+  }
+}
+
+void *call_allocate(call_t *call, size_t bytes) {
+  void *memory = calloc(1, bytes);
+  if (!memory) fail_cuda(call, "calloc", CUDA_ERROR_OUT_OF_MEMORY, "out of host memory");
+  return memory;
+}

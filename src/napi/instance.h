@@ -1,0 +1,37 @@
+// The addon's state in one JavaScript thread: the main one or a Worker.
+#pragma once
+
+#include "device/context.h"
+#include "napi/table.h"
+#include "stream/reclaim.h"
+
+typedef struct stream stream_t;
+
+typedef enum {
+  // Takes queued work for which the user names no stream.
+  STREAM_DEFAULT,
+  // Carries the blocking methods, so that they never wait for unrelated work.
+  STREAM_BLOCKING,
+  STREAM_ROLE_COUNT
+} stream_role_t;
+
+struct instance {
+  // Other threads hold it to deliver news, so it can outlive its JavaScript thread.
+  object_t object;
+  napi_ref make_error;
+  table_t table;
+  budget_t budgets[POOL_COUNT];
+  stream_t *streams[MAX_DEVICES][STREAM_ROLE_COUNT];
+
+  // Guarded by the core lock.
+  napi_threadsafe_function notifier;
+  link_t keepsakes;
+  link_t spent_keepsakes;
+};
+
+// What instance_notify sends in place of a wait's id when keepsakes are spent.
+#define NEWS_OF_KEEPSAKES 0
+
+void instance_create(call_t *call);
+// Calls the JavaScript listener from any thread, if it still exists. Needs the core lock.
+void instance_notify(instance_t *instance, resource_id_t id);

@@ -1,0 +1,171 @@
+#include "napi/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "napi/binding.h"
+#include "napi/instance.h"
+
+// An id has to fit a JavaScript number exactly.
+#define INDEX_BITS 26
+#define INDEX_LIMIT (1U << INDEX_BITS)
+#define GENERATION_LIMIT (1U << (53 - INDEX_BITS))
+#define SWEEP_BATCH 1024
+
+static entry_t *take_free_entry(call_t *call, table_t *table) {
+  if (table->first_free) {
+    entry_t *entry = &table->entries[table->first_free - 1];
+    table->first_free = entry->next_free;
+    return entry;
+  }
+  if (table->used == table->capacity) {
+    uint32_t capacity = MAX(256, table->capacity * 2);
+    entry_t *grown =
+        capacity <= INDEX_LIMIT ? realloc(table->entries, capacity * sizeof *grown) : NULL;
+    if (!grown) {
+      fail_cuda(call, "realloc", CUDA_ERROR_OUT_OF_MEMORY, "no room for another resource");
+      return NULL;
+    }
+    table->entries = grown;
+    table->capacity = capacity;
+  }
+  entry_t *entry = &table->entries[table->used++];
+  *entry = (entry_t){.generation = 1};
+  return entry;
+}
+
+static void drop_owner(call_t *call, entry_t *entry) {
+  if (entry->owner) napi_delete_reference(call->env, entry->owner);
+  entry->owner = NULL;
+}
+
+static void release_entry(call_t *call, entry_t *entry) {
+  table_t *table = &call->instance->table;
+  object_t *object = entry->object;
+  drop_owner(call, entry);
+  call->instance->budgets[entry->cost.pool].held -= entry->cost.bytes;
+  entry->object = NULL;
+  entry->generation = entry->generation % (GENERATION_LIMIT - 1) + 1;
+  entry->next_free = table->first_free;
+  table->first_free = (uint32_t)(entry - table->entries) + 1;
+  if (object->class->disown) object->class->disown(object);
+  object_release(object);
+}
+
+napi_value table_add(call_t *call, void *object, napi_value owner, cost_t cost) {
+  table_t *table = &call->instance->table;
+  entry_t *entry = object && !call->failed ? take_free_entry(call, table) : NULL;
+  if (!entry) {
+    object_release(object);
+    return NULL;
+  }
+  entry->object = object;
+  entry->cost = cost;
+  call->instance->budgets[cost.pool].held += cost.bytes;
+
+  resource_id_t id = (resource_id_t)entry->generation << INDEX_BITS | (entry - table->entries);
+  napi_value result = make_number(call, (double)id);
+  if (owner) NAPI(call, napi_create_reference, owner, 0, &entry->owner);
+  if (call->failed) release_entry(call, entry);
+  return result;
+}
+
+static entry_t *entry_with_id(call_t *call, resource_id_t id) {
+  table_t *table = &call->instance->table;
+  uint32_t index = id & (INDEX_LIMIT - 1);
+  if (index >= table->used) return NULL;
+  entry_t *entry = &table->entries[index];
+  return entry->object && entry->generation == id >> INDEX_BITS ? entry : NULL;
+}
+
+static resource_id_t id_of(call_t *call, napi_value value) {
+  int64_t id = 0;
+  NAPI(call, napi_get_value_int64, value, &id);
+  return id;
+}
+
+static entry_t *find_entry(call_t *call, napi_value value) {
+  return entry_with_id(call, id_of(call, value));
+}
+
+static bool was_reset(const object_t *object) {
+  return object->context && !object->context->alive;
+}
+
+void *table_get_by_id(call_t *call, resource_id_t id, const object_class_t *class) {
+  entry_t *entry = entry_with_id(call, id);
+  if (!entry || entry->object->class != class) {
+    fail(call, FAIL_DISPOSED, "The %s has been disposed", class->name);
+    return NULL;
+  }
+  if (!was_reset(entry->object)) return entry->object;
+  fail(call, FAIL_DISPOSED, "The %s was disposed when device %d was reset", class->name,
+       entry->object->context->ordinal);
+  return NULL;
+}
+
+void *table_get(call_t *call, napi_value id, const object_class_t *class) {
+  return table_get_by_id(call, id_of(call, id), class);
+}
+
+static void sweep_entry(call_t *call, entry_t *entry) {
+  napi_value owner;
+  if (!entry->owner || napi_get_reference_value(call->env, entry->owner, &owner) != napi_ok) return;
+  if (owner) return;
+
+  if (entry->object->class->orphan) {
+    drop_owner(call, entry);
+    entry->object->class->orphan(entry->object);
+  } else {
+    release_entry(call, entry);
+  }
+}
+
+void table_sweep(call_t *call) {
+  table_t *table = &call->instance->table;
+  for (uint32_t start = 0; start < table->used; start += SWEEP_BATCH) {
+    napi_handle_scope scope;
+    if (napi_open_handle_scope(call->env, &scope) != napi_ok) return;
+    uint32_t end = MIN(table->used, start + SWEEP_BATCH);
+    for (uint32_t i = start; i < end; i++) sweep_entry(call, &table->entries[i]);
+    napi_close_handle_scope(call->env, scope);
+  }
+}
+
+void table_clear(call_t *call) {
+  table_t *table = &call->instance->table;
+  for (uint32_t i = 0; i < table->used; i++) {
+    if (table->entries[i].object) release_entry(call, &table->entries[i]);
+  }
+  free(table->entries);
+  *table = (table_t){.env = table->env};
+}
+
+static napi_value release(call_t *call) {
+  entry_t *entry = find_entry(call, call->args[0]);
+  if (entry) release_entry(call, entry);
+  return NULL;
+}
+
+static napi_value is_live(call_t *call) {
+  entry_t *entry = find_entry(call, call->args[0]);
+  return make_bool(call, entry && !was_reset(entry->object));
+}
+
+static napi_value owner_of(call_t *call) {
+  entry_t *entry = find_entry(call, call->args[0]);
+  napi_value owner = NULL;
+  if (entry && entry->owner && !was_reset(entry->object)) {
+    NAPI(call, napi_get_reference_value, entry->owner, &owner);
+  }
+  return owner;
+}
+
+static napi_value sweep(call_t *call) {
+  table_sweep(call);
+  return NULL;
+}
+
+const binding_t table_bindings[] = {
+    {"release", release}, {"isLive", is_live}, {"ownerOf", owner_of}, {"sweep", sweep}, {0},
+};

@@ -1,0 +1,141 @@
+#include <dlfcn.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "os/os.h"
+
+int64_t os_now_us(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static struct timespec wall_clock_in(int64_t microseconds) {
+  struct timespec time;
+  clock_gettime(CLOCK_REALTIME, &time);
+  int64_t nanoseconds = time.tv_nsec + microseconds * 1000;
+  time.tv_sec += nanoseconds / 1000000000;
+  time.tv_nsec = nanoseconds % 1000000000;
+  return time;
+}
+
+void os_sleep_us(int64_t microseconds) {
+  usleep((useconds_t)microseconds);
+}
+
+void os_wait_us(os_cond_t *cond, os_mutex_t *mutex, int64_t microseconds) {
+  struct timespec deadline = wall_clock_in(microseconds);
+  pthread_cond_timedwait(cond, mutex, &deadline);
+}
+
+bool os_write_lock_within_us(os_rwlock_t *lock, int64_t microseconds) {
+  struct timespec deadline = wall_clock_in(microseconds);
+  return pthread_rwlock_timedwrlock(lock, &deadline) == 0;
+}
+
+bool os_start_thread(const char *name, void *(*run)(void *), void *data) {
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  // The driver may handle faults on managed memory, and a blocked fault kills the process.
+  sigdelset(&all, SIGSEGV);
+  sigdelset(&all, SIGBUS);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  pthread_t thread;
+  bool started = pthread_create(&thread, NULL, run, data) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  if (!started) return false;
+
+  pthread_setname_np(thread, name);
+  pthread_detach(thread);
+  return true;
+}
+
+// Reads up to two numbers from a file. What is absent, or is a word such as "max", reads as 0.
+static void read_numbers(const char *path, long *first, long *second) {
+  char line[64] = "";
+  FILE *file = fopen(path, "re");
+  if (file) {
+    if (!fgets(line, sizeof line, file)) line[0] = '\0';
+    (void)fclose(file);
+  }
+  char *rest;
+  *first = strtol(line, &rest, 10);
+  *second = strtol(rest, NULL, 10);
+}
+
+int os_usable_cpus(void) {
+  cpu_set_t set;
+  long cpus =
+      sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
+
+  long quota;
+  long period;
+  long unused;
+  read_numbers("/sys/fs/cgroup/cpu.max", &quota, &period);
+  if (quota <= 0) {
+    read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", &quota, &unused);
+    read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
+  }
+  if (quota > 0 && period > 0 && quota / period < cpus) cpus = quota / period;
+  return cpus < 1 ? 1 : (int)cpus;
+}
+
+size_t os_memory_bytes(void) {
+  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *os_map_zeroed(size_t bytes) {
+  void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address == MAP_FAILED) return NULL;
+  // Copy-on-write after a fork would move our pages away from under the GPU.
+  madvise(address, bytes, MADV_DONTFORK);
+  os_prefer_huge_pages(address, bytes);
+  return address;
+}
+
+void os_unmap(void *address, size_t bytes) {
+  munmap(address, bytes);
+}
+
+bool os_is_resident(void *address) {
+  unsigned char state = 1;
+  mincore((char *)address - (uintptr_t)address % (size_t)sysconf(_SC_PAGESIZE), 1, &state);
+  return state & 1;
+}
+
+void os_prefer_huge_pages(void *address, size_t bytes) {
+  const size_t huge_page = 2 * MIB;
+  size_t skipped = -(uintptr_t)address & (huge_page - 1);
+  if (bytes < skipped + huge_page) return;
+  madvise((char *)address + skipped, (bytes - skipped) & ~(huge_page - 1), MADV_HUGEPAGE);
+}
+
+void *os_open_library(const char *path) {
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+void *os_find_library(const char *name) {
+  return dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+}
+
+const char *os_library_error(void) {
+  const char *error = dlerror();
+  return error ? error : "unknown error";
+}
+
+void *os_symbol(void *library, const char *name) {
+  return dlsym(library, name);
+}
+
+char *os_demangle(const char *symbol) {
+  char *(*demangle)(const char *, char *, size_t *, int *);
+  void *library = os_open_library("libstdc++.so.6");
+  *(void **)&demangle = library ? os_symbol(library, "__cxa_demangle") : NULL;
+  return demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+}

@@ -1,0 +1,130 @@
+#include "stream/reaper.h"
+
+#include "api/driver_lock.h"
+#include "stream/stream.h"
+
+#define SHORTEST_RETRY_US 1000
+#define LONGEST_RETRY_US 32000
+// How long other threads are kept outside the gate at a time.
+#define CLOSED_GATE_US 1000
+// This share of a device may wait for it to be idle. A small object counts as a large one, so that
+// their number is bounded too.
+#define BACKLOG_DIVISOR 8
+#define LEAST_STALLING_BYTES MIB
+
+static link_t submitted = LIST_INIT(submitted);
+static uint64_t last_turn;
+// Every object up to this turn is destroyed.
+static uint64_t finished_turn;
+// Somebody is blocked until this one.
+static uint64_t awaited_turn;
+static atomic_size_t backlog_bytes;
+static os_cond_t has_work = OS_COND_INIT;
+static os_cond_t made_progress = OS_COND_INIT;
+
+static void submit(object_t *object, size_t stalling_bytes) {
+  object->stalling_bytes = stalling_bytes;
+  backlog_bytes += stalling_bytes;
+  core_lock();
+  object->reaper_turn = ++last_turn;
+  list_append(&submitted, &object->link);
+  os_wake_one(&has_work);
+  core_unlock();
+}
+
+void reaper_submit(object_t *object) {
+  submit(object, 0);
+}
+
+void reaper_submit_stalling(object_t *object, size_t bytes) {
+  submit(object, MAX(bytes, LEAST_STALLING_BYTES));
+}
+
+void reaper_drain(void) {
+  core_lock();
+  uint64_t turn = awaited_turn = last_turn;
+  os_wake_one(&has_work);
+  while (finished_turn < turn) os_wait(&made_progress, &core_mutex);
+  core_unlock();
+}
+
+static void destroy_if_idle(object_t *object) {
+  if (object->class->is_idle && !object->class->is_idle(object)) return;
+  list_remove(&object->link);
+  backlog_bytes -= object->stalling_bytes;
+  call_t quiet = {0};
+  object->class->destroy(object, context_enter_to_release(&quiet, object->context));
+  call_end(&quiet);
+}
+
+static bool can_be_put_off(const object_t *object, uint64_t urgent_turn) {
+  return object->stalling_bytes > 0 && object->context->alive &&
+         object->reaper_turn > urgent_turn &&
+         backlog_bytes <= object->context->total_memory / BACKLOG_DIVISOR;
+}
+
+// With the gate closed, nobody can queue work between the look at the streams and the free.
+// Returns whether it ran out of time.
+static bool destroy_while_quiet(link_t *pending) {
+  if (!gate_try_close_from_background()) return false;
+  enum { UNKNOWN, IDLE, BUSY } states[MAX_DEVICES] = {UNKNOWN};
+  int64_t deadline = os_now_us() + CLOSED_GATE_US;
+  bool is_late = false;
+  LIST_FOR_EACH (item, pending) {
+    object_t *object = OBJECT_OF(item, object_t);
+    int ordinal = object->context->ordinal;
+    if (states[ordinal] == UNKNOWN)
+      states[ordinal] = streams_are_idle(object->context) ? IDLE : BUSY;
+    if (states[ordinal] == BUSY) continue;
+    destroy_if_idle(object);
+    is_late = os_now_us() > deadline;
+    if (is_late) break;
+  }
+  gate_leave();
+  return is_late;
+}
+
+// Returns whether more could be done at once.
+static bool destroy_what_can_be(link_t *pending, uint64_t urgent_turn) {
+  bool some_put_off = false;
+  LIST_FOR_EACH (item, pending) {
+    object_t *object = OBJECT_OF(item, object_t);
+    if (can_be_put_off(object, urgent_turn)) {
+      some_put_off = true;
+      continue;
+    }
+    gate_enter_from_background();
+    destroy_if_idle(object);
+    gate_leave();
+  }
+  return some_put_off && destroy_while_quiet(pending);
+}
+
+void *reaper_run(void *unused) {
+  link_t pending = LIST_INIT(pending);
+  int64_t retry_us = SHORTEST_RETRY_US;
+  thread_allow_during_captures();
+  core_lock();
+  for (;;) {
+    if (list_is_empty(&submitted) && list_is_empty(&pending)) {
+      os_wait(&has_work, &core_mutex);
+    } else if (list_is_empty(&submitted)) {
+      os_wait_us(&has_work, &core_mutex,
+                 finished_turn < awaited_turn ? SHORTEST_RETRY_US : retry_us);
+    }
+    bool has_news = !list_is_empty(&submitted);
+    list_take_all(&pending, &submitted);
+    uint64_t taken_turn = last_turn;
+    uint64_t urgent_turn = awaited_turn;
+    core_unlock();
+
+    bool has_more = destroy_what_can_be(&pending, urgent_turn);
+    retry_us = has_news || has_more ? SHORTEST_RETRY_US : MIN(2 * retry_us, LONGEST_RETRY_US);
+
+    core_lock();
+    finished_turn =
+        list_is_empty(&pending) ? taken_turn : OBJECT_OF(pending.next, object_t)->reaper_turn - 1;
+    os_wake_all(&made_progress);
+  }
+  return unused;
+}

@@ -1,0 +1,70 @@
+// Streams, and how far each has got. Every piece of queued work takes a ticket, a number that
+// counts up. A ticket is covered by any wait on the stream that starts after it was issued.
+#pragma once
+
+#include "napi/instance.h"
+#include "napi/object.h"
+
+typedef uint64_t ticket_t;
+
+// The structs are recycled and never freed, and their tickets go on counting. So a pointer to one
+// is always safe to read, and a ticket from an earlier life simply reads as completed.
+struct stream {
+  object_t object;
+  CUstream handle;
+  // Somebody else made the handle, and will destroy it.
+  bool is_borrowed;
+  _Atomic ticket_t issued;
+  _Atomic ticket_t completed;
+
+  // An event recorded on demand, to learn of progress on a stream that is never idle.
+  atomic_flag probe_in_use;
+  CUevent probe;
+  ticket_t probed;
+
+  // Set for good on a stream that exists only to capture this graph.
+  struct graph *capture;
+
+  // The poller's last pass in which the stream was found busy.
+  uint64_t busy_in_pass;
+
+  // Guarded by the core lock.
+  bool open;
+  unsigned pins;
+  stream_t *older;
+};
+
+extern const object_class_t stream_class;
+
+// `capture` is null, except for the stream of a graph that is being captured.
+stream_t *stream_create(call_t *call, context_t *context, int priority, struct graph *capture);
+// This thread's own stream for a role, made on first use. Enters the context.
+stream_t *stream_for_role(call_t *call, context_t *context, stream_role_t role);
+// Enters the stream's context.
+stream_t *arg_stream(call_t *call, int index);
+// An argument that is not given means this thread's stream for `role` on `context`.
+stream_t *arg_stream_or(call_t *call, int index, context_t *context, stream_role_t role);
+
+// Call after queuing the work.
+static inline ticket_t stream_issue(stream_t *stream) {
+  return atomic_fetch_add(&stream->issued, 1) + 1;
+}
+
+void stream_advance(stream_t *stream, ticket_t completed);
+
+// Keeps the stream's handle valid without holding the stream, if the ticket is still pending.
+// Needs the core lock, as does taking the pin away again.
+bool stream_pin_if_pending(stream_t *stream, ticket_t ticket);
+
+// These two take a stream that is held or pinned.
+bool stream_synchronize(call_t *call, stream_t *stream);
+// Whether the ticket's work can no longer touch memory. Never blocks.
+bool stream_has_passed(stream_t *stream, ticket_t ticket);
+
+typedef bool (*stream_visitor_t)(call_t *call, stream_t *stream, ticket_t ticket, void *data);
+// Visits every stream in the process, or in one context, pinned and with a new ticket.
+bool streams_visit(call_t *call, context_t *context, stream_visitor_t visit, void *data);
+// Whether nothing is queued on any of the context's streams, even through a raw handle.
+bool streams_are_idle(context_t *context);
+// After a reset: all of the context's work is over.
+void streams_abandon(context_t *context);

@@ -1,0 +1,152 @@
+#include "stream/wait.h"
+
+#include <stdlib.h>
+
+#include "api/driver_lock.h"
+#include "memory/memory.h"
+#include "napi/binding.h"
+#include "stream/poller.h"
+
+static void wait_retire(object_t *object) {
+  wait_t *wait = (wait_t *)object;
+  LIST_FOR_EACH (item, &wait->marks) mark_release(CONTAINER_OF(item, mark_t, link));
+  if (wait->job) {
+    core_lock();
+    if (wait->job->watcher == wait) wait->job->watcher = NULL;
+    core_unlock();
+  }
+  object_release(wait->event);
+  object_release(wait->job);
+  object_release(wait->listener);
+  free(wait);
+}
+
+static const object_class_t wait_class = {.name = "wait", .retire = wait_retire};
+
+wait_t *wait_create(call_t *call) {
+  wait_t *wait = call->failed ? NULL : object_create(call, sizeof *wait, &wait_class, NULL);
+  if (wait) list_init(&wait->marks);
+  return wait;
+}
+
+void job_finish(job_t *job) {
+  core_lock();
+  job->is_done = true;
+  if (job->watcher) instance_notify(job->watcher->listener, job->watcher->id);
+  core_unlock();
+}
+
+bool wait_add_stream(call_t *call, stream_t *stream, ticket_t ticket, void *wait) {
+  mark_t *mark = mark_stream(call, stream, ticket);
+  if (mark) list_append(&((wait_t *)wait)->marks, &mark->link);
+  return mark != NULL;
+}
+
+static bool event_is_done(call_t *call, context_t *context, CUevent event) {
+  if (!context->alive) return fail_status(call, "cuEventQuery", CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  return context_enter(call, context) && CU_QUERY(call, cuEventQuery, event);
+}
+
+static bool mark_is_done(call_t *call, mark_t *mark, uint64_t pass) {
+  stream_t *stream = mark->stream;
+  if (mark->ticket <= stream->completed) return true;
+  if (pass && stream->busy_in_pass == pass) return false;
+
+  if (event_is_done(call, stream->object.context, mark->event)) {
+    stream_advance(stream, mark->ticket);
+    return true;
+  }
+  if (pass && !call->failed) stream->busy_in_pass = pass;
+  return false;
+}
+
+static bool all_done(call_t *call, wait_t *wait, uint64_t pass) {
+  if (wait->job) return wait->job->is_done;
+  LIST_FOR_EACH (item, &wait->marks) {
+    if (!mark_is_done(call, CONTAINER_OF(item, mark_t, link), pass)) return false;
+  }
+  return !wait->event || event_is_done(call, wait->event->object.context, wait->event->handle);
+}
+
+bool wait_poll(wait_t *wait, uint64_t pass) {
+  call_t quiet = {0};
+  bool settled = all_done(&quiet, wait, pass) || quiet.failed;
+  if (settled) {
+    wait->status = quiet.status;
+    wait->settled = true;
+  }
+  call_end(&quiet);
+  return settled;
+}
+
+static napi_value for_stream(call_t *call) {
+  stream_t *stream = arg_stream(call, 0);
+  wait_t *wait = wait_create(call);
+  // A new ticket also covers work that was queued on the raw handle.
+  if (wait) wait_add_stream(call, stream, stream_issue(stream), wait);
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+static napi_value for_event(call_t *call) {
+  event_t *event = arg_event(call, 0);
+  wait_t *wait = wait_create(call);
+  if (wait) wait->event = object_retain(event);
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+static napi_value for_device(call_t *call) {
+  device_t *device = arg_device(call, 0);
+  wait_t *wait = wait_create(call);
+  context_t *context = wait ? context_find(device) : NULL;
+  if (context) streams_visit(call, context, wait_add_stream, wait);
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+// waitForMemory(memory, stream?): all queued work on the memory, and all of the stream's.
+static napi_value for_memory(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  stream_t *stream = arg_is_given(call, 1) ? arg_stream(call, 1) : NULL;
+  wait_t *wait = wait_create(call);
+  if (wait && usage_visit(call, memory->usage, wait_add_stream, wait) && stream) {
+    wait_add_stream(call, stream, stream_issue(stream), wait);
+  }
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+// waitPoll(wait): whether it has ended. Throws if it ended in a failure.
+static napi_value poll_once(call_t *call) {
+  wait_t *wait = table_get(call, call->args[0], &wait_class);
+  if (!wait) return NULL;
+  if (wait->job) return make_bool(call, wait->job->is_done);
+
+  bool settled = wait->settled || (!wait->listener && wait_poll(wait, 0));
+  if (settled) check_cuda(call, "cuEventQuery", wait->status);
+  return make_bool(call, settled);
+}
+
+// waitInBackground(wait): the listener gets its id when it has ended.
+static napi_value hand_over(call_t *call) {
+  wait_t *wait = table_get(call, call->args[0], &wait_class);
+  resource_id_t id = arg_size(call, 0);
+  if (call->failed || wait->listener) return NULL;
+
+  wait->listener = object_retain(call->instance);
+  wait->id = id;
+  if (wait->job) {
+    core_lock();
+    wait->job->watcher = wait;
+    core_unlock();
+  }
+  poller_adopt(wait);
+  return NULL;
+}
+
+const binding_t wait_bindings[] = {
+    {"waitForStream", for_stream},
+    {"waitForEvent", for_event},
+    {"waitForDevice", for_device},
+    {"waitForMemory", for_memory},
+    {"waitPoll", poll_once},
+    {"waitInBackground", hand_over},
+    {0},
+};
