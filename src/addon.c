@@ -19,15 +19,15 @@ static napi_value dispatch(napi_env env, napi_callback_info info) {
     return NULL;
   }
 
-  gate_enter();
+  driver_lock_shared();
   napi_value result = binding->run(&call);
   context_leave(&call);
-  gate_leave();
+  driver_unlock();
 
   if (!call.failed) return result;
   // Building the error runs JavaScript, which must not happen inside the gate.
   call_throw(&call);
-  call_forgive(&call);
+  call_clear_failure(&call);
   return NULL;
 }
 
@@ -43,6 +43,6 @@ NAPI_MODULE_INIT() {
     }
   }
   if (call.failed) napi_throw_error(env, NULL, "The cudajs addon could not start");
-  call_forgive(&call);
+  call_clear_failure(&call);
   return exports;
 }

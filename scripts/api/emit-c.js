@@ -105,7 +105,7 @@ function emitThunks({ functions }, library) {
     '#include "api/thunk.h"',
     `#include "${library}_api.h"`,
     ...[...thunks].map(
-      ([body, name]) => `static void ${name}(void *function, slot_t *slots) { ${body}; }`,
+      ([body, name]) => `static void ${name}(void *function, thunk_slot_t *slots) { ${body}; }`,
     ),
     `const thunk_entry_t ${library}_thunks[] = {`,
     ...rows,

@@ -11,62 +11,62 @@
 
 os_mutex_t core_mutex = OS_MUTEX_INIT;
 
-static os_rwlock_t gate = OS_RWLOCK_INIT;
+static os_rwlock_t lock = OS_RWLOCK_INIT;
 static atomic_bool exiting;
-// Held by a thread that waits to close the gate. Busy Workers would otherwise never leave it empty.
+// Held by a thread that waits to close the lock. Busy Workers would otherwise never leave it empty.
 static os_mutex_t turnstile = OS_MUTEX_INIT;
-static atomic_int closers;
+static atomic_int waiting_writers;
 
-void gate_enter(void) {
-  if (closers > 0) {
+void driver_lock_shared(void) {
+  if (waiting_writers > 0) {
     os_lock(&turnstile);
     os_unlock(&turnstile);
   }
-  os_read_lock(&gate);
+  os_read_lock(&lock);
 }
 
-void gate_leave(void) {
-  os_rw_unlock(&gate);
+void driver_unlock(void) {
+  os_rw_unlock(&lock);
 }
 
-void gate_close(void) {
-  os_rw_unlock(&gate);
-  closers++;
+void driver_relock_exclusive(void) {
+  os_rw_unlock(&lock);
+  waiting_writers++;
   os_lock(&turnstile);
-  os_write_lock(&gate);
+  os_write_lock(&lock);
   os_unlock(&turnstile);
-  closers--;
+  waiting_writers--;
 }
 
-void gate_enter_from_background(void) {
+void driver_lock_shared_in_background(void) {
   static os_cond_t never = OS_COND_INIT;
   // It skips the turnstile, since a thread inside may be waiting for this one.
-  os_read_lock(&gate);
+  os_read_lock(&lock);
   if (!exiting) return;
-  gate_leave();
+  driver_unlock();
   core_lock();
   for (;;) os_wait(&never, &core_mutex);
 }
 
-bool gate_try_close_from_background(void) {
-  if (!os_write_lock_within_us(&gate, 0)) return false;
+bool driver_try_lock_exclusive_in_background(void) {
+  if (!os_write_lock_within_us(&lock, 0)) return false;
   if (!exiting) return true;
-  gate_leave();
+  driver_unlock();
   return false;
 }
 
 void thread_allow_during_captures(void) {
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  gate_enter_from_background();
+  driver_lock_shared_in_background();
   driver.cuThreadExchangeStreamCaptureMode(&mode);
-  gate_leave();
+  driver_unlock();
 }
 
 // The driver tears itself down at exit, so our threads have to be out of it by then. One that is
 // stuck behind a long kernel is not worth holding the exit for.
 static void park_background_threads(void) {
   exiting = true;
-  if (os_write_lock_within_us(&gate, EXIT_PATIENCE_US)) os_rw_unlock(&gate);
+  if (os_write_lock_within_us(&lock, EXIT_PATIENCE_US)) os_rw_unlock(&lock);
 }
 
 bool process_start(call_t *call) {

@@ -17,14 +17,14 @@ static inline void core_unlock(void) {
 
 // A thread is inside the gate whenever it may call the driver. A device reset closes the gate, so
 // a context that is alive on entering stays alive until leaving.
-void gate_enter(void);
-void gate_leave(void);
-// Called from inside: waits until this thread is the only one there. gate_leave reopens it.
-void gate_close(void);
+void driver_lock_shared(void);
+void driver_unlock(void);
+// Called from inside: waits until this thread is the only one there. driver_unlock reopens it.
+void driver_relock_exclusive(void);
 // For threads that outlive JavaScript. Never returns once the process has begun to exit.
-void gate_enter_from_background(void);
-// Closes it from outside, only if nobody is inside. gate_leave reopens it.
-bool gate_try_close_from_background(void);
+void driver_lock_shared_in_background(void);
+// Closes it from outside, only if nobody is inside. driver_unlock reopens it.
+bool driver_try_lock_exclusive_in_background(void);
 
 // Keeps this thread's frees and queries from spoiling a capture that another library has begun.
 void thread_allow_during_captures(void);

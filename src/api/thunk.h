@@ -5,14 +5,15 @@
 // Room for any struct that is passed by value. Slot 0 takes the result.
 typedef struct {
   _Alignas(16) unsigned char bytes[128];
-} slot_t;
+} thunk_slot_t;
 
 // The array's size is negative if the type does not fit.
 #define SLOT(index, ...)     \
   (*(__typeof__(__VA_ARGS__) \
-         *)&slots[(index) + 0 * sizeof(char[sizeof(__VA_ARGS__) <= sizeof(slot_t) ? 1 : -1])])
+         *)&slots[(index) +  \
+                  0 * sizeof(char[sizeof(__VA_ARGS__) <= sizeof(thunk_slot_t) ? 1 : -1])])
 
-typedef void (*thunk_t)(void *function, slot_t *slots);
+typedef void (*thunk_t)(void *function, thunk_slot_t *slots);
 
 typedef struct {
   const char *symbol;

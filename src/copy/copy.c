@@ -147,7 +147,7 @@ static napi_value fill(call_t *call) {
   size_t width = pattern.length;
   if ((width != 1 && width != 2 && width != 4 && width != 8) || bytes % width != 0 ||
       place_address(target) % width != 0) {
-    fail(call, FAIL_RANGE, "A fill has to be whole, aligned elements of 1, 2, 4 or 8 bytes");
+    fail(call, FAILURE_RANGE, "A fill has to be whole, aligned elements of 1, 2, 4 or 8 bytes");
     return NULL;
   }
   if (order_after(call, order, stream, target.memory) &&

@@ -18,21 +18,21 @@ typedef struct {
   int count;
   int started;
   atomic_int finished;
-} job_t;
+} task_group_t;
 
 static os_mutex_t mutex = OS_MUTEX_INIT;
 static os_cond_t has_work = OS_COND_INIT;
-static os_cond_t job_finished = OS_COND_INIT;
+static os_cond_t group_finished = OS_COND_INIT;
 // Those with tasks that nobody has started.
-static link_t jobs = LIST_INIT(jobs);
+static link_t groups = LIST_INIT(groups);
 static atomic_int unstarted_tasks;
-static int helper_count;
+static int thread_count;
 static int sleeper_count;
 
-int crew_size(void) {
+int copy_pool_size(void) {
   static atomic_int size;
   if (size == 0) {
-    long limit = MIN(os_usable_cpus(), CREW_LIMIT);
+    long limit = MIN(os_usable_cpus(), COPY_POOL_LIMIT);
     const char *setting = getenv("CUDAJS_COPY_THREADS");
     long wanted = setting ? strtol(setting, NULL, 10) : 0;
     size = (int)(wanted > 0 ? MIN(wanted, limit) : limit);
@@ -41,23 +41,23 @@ int crew_size(void) {
 }
 
 // Needs the mutex, and lets go of it.
-static void run_next_task(job_t *job) {
-  int index = job->started++;
-  int count = job->count;
+static void run_next_task(task_group_t *group) {
+  int index = group->started++;
+  int count = group->count;
   unstarted_tasks--;
-  if (job->started == count) list_remove(&job->link);
+  if (group->started == count) list_remove(&group->link);
   os_unlock(&mutex);
-  job->task(job->data, index);
+  group->task(group->data, index);
 
-  // The job may be gone as soon as its last task is counted.
-  if (++job->finished < count) return;
+  // The group may be gone as soon as its last task is counted.
+  if (++group->finished < count) return;
   os_lock(&mutex);
-  os_wake_all(&job_finished);
+  os_wake_all(&group_finished);
   os_unlock(&mutex);
 }
 
-// Returns with the mutex held, and a job waiting.
-static void await_job(void) {
+// Returns with the mutex held, and a group waiting.
+static void await_group(void) {
   for (int64_t deadline = os_now_us() + SPIN_US; os_now_us() < deadline;) {
     if (unstarted_tasks == 0 || !os_try_lock(&mutex)) continue;
     if (unstarted_tasks > 0) return;
@@ -71,36 +71,37 @@ static void await_job(void) {
   for (int i = 1; i < MIN(unstarted_tasks, 3); i++) os_wake_one(&has_work);
 }
 
-static void *help(void *unused) {
+static void *run_copy_thread(void *unused) {
   for (;;) {
-    await_job();
-    run_next_task(CONTAINER_OF(jobs.next, job_t, link));
+    await_group();
+    run_next_task(CONTAINER_OF(groups.next, task_group_t, link));
   }
   return unused;
 }
 
-void crew_run(int count, void (*task)(void *data, int index), void *data) {
+void copy_pool_run(int count, void (*task)(void *data, int index), void *data) {
   if (count == 1) {
     task(data, 0);
     return;
   }
-  job_t job = {.task = task, .data = data, .count = count};
+  task_group_t group = {.task = task, .data = data, .count = count};
   os_lock(&mutex);
-  // A helper that fails to start only makes the job slower.
-  while (helper_count < count - 1 && os_start_thread("cudajs-copy", help, NULL)) helper_count++;
-  list_append(&jobs, &job.link);
+  // A helper that fails to start only makes the group slower.
+  while (thread_count < count - 1 && os_start_thread("cudajs-copy", run_copy_thread, NULL))
+    thread_count++;
+  list_append(&groups, &group.link);
   unstarted_tasks += count;
-  if (helper_count - sleeper_count < unstarted_tasks - 1) os_wake_one(&has_work);
+  if (thread_count - sleeper_count < unstarted_tasks - 1) os_wake_one(&has_work);
 
-  while (job.started < count) {
-    run_next_task(&job);
+  while (group.started < count) {
+    run_next_task(&group);
     os_lock(&mutex);
   }
   os_unlock(&mutex);
   for (int64_t deadline = os_now_us() + SPIN_US; os_now_us() < deadline;) {
-    if (job.finished == count) return;
+    if (group.finished == count) return;
   }
   os_lock(&mutex);
-  while (job.finished < count) os_wait(&job_finished, &mutex);
+  while (group.finished < count) os_wait(&group_finished, &mutex);
   os_unlock(&mutex);
 }

@@ -22,7 +22,7 @@
 #define UPLOAD_OVERHEAD_BYTES (64 * KIB)
 #define DOWNLOAD_OVERHEAD_BYTES (16 * KIB)
 // Calling a helper has to be worth this much copying.
-#define BYTES_PER_LANE (256 * KIB)
+#define BYTES_PER_THREAD (256 * KIB)
 
 typedef struct {
   // Done unless a thread of its own is running it.
@@ -36,8 +36,8 @@ typedef struct {
   size_t skew;
   atomic_size_t claimed;
   atomic_size_t moved;
-  lane_t *lanes[CREW_LIMIT];
-  int lane_count;
+  staging_buffer_t *staging_buffers[COPY_POOL_LIMIT];
+  int staging_count;
 
   // Valid during one run.
   uint8_t *host;
@@ -47,21 +47,22 @@ typedef struct {
 } transfer_t;
 
 // What transferStep returns. lib/transfer.js has the same list.
-typedef enum { STEP_DONE, STEP_MORE, STEP_STALLED, STEP_NO_LANE } step_t;
+typedef enum { STEP_DONE, STEP_MORE, STEP_STALLED, STEP_NO_STAGING } step_t;
 
 static bool is_late(const transfer_t *transfer) {
   return transfer->deadline != NO_DEADLINE &&
          (transfer->is_dropped || os_now_us() >= transfer->deadline);
 }
 
-static bool await_slot(call_t *call, const transfer_t *transfer, lane_t *lane, slot_t *slot) {
-  CUstream stream = lane->stream->handle;
+static bool await_slot(call_t *call, const transfer_t *transfer, staging_buffer_t *staging,
+                       staging_slot_t *slot) {
+  CUstream stream = staging->stream->handle;
   if (transfer->deadline == NO_DEADLINE) {
-    return slot->is_marked ? CU(call, cuEventSynchronize, slot->done)
+    return slot->has_event ? CU(call, cuEventSynchronize, slot->done)
                            : CU(call, cuStreamSynchronize, stream);
   }
   do {
-    if (slot->is_marked ? CU_QUERY(call, cuEventQuery, slot->done)
+    if (slot->has_event ? CU_QUERY(call, cuEventQuery, slot->done)
                         : CU_QUERY(call, cuStreamQuery, stream)) {
       return true;
     }
@@ -69,22 +70,23 @@ static bool await_slot(call_t *call, const transfer_t *transfer, lane_t *lane, s
   return false;
 }
 
-static void finish_chunk(transfer_t *transfer, slot_t *slot) {
+static void finish_chunk(transfer_t *transfer, staging_slot_t *slot) {
   if (!transfer->is_upload) memcpy(transfer->host + slot->offset, slot->data, slot->bytes);
   transfer->moved += slot->bytes;
   slot->bytes = 0;
 }
 
-static bool start_chunk(call_t *call, transfer_t *transfer, lane_t *lane, slot_t *slot) {
+static bool start_chunk(call_t *call, transfer_t *transfer, staging_buffer_t *staging,
+                        staging_slot_t *slot) {
   size_t start = atomic_fetch_add(&transfer->claimed, transfer->chunk);
   slot->offset = MAX(start, transfer->skew) - transfer->skew;
   if (slot->offset >= transfer->bytes) return true;
   slot->bytes = MIN(start + transfer->chunk - transfer->skew, transfer->bytes) - slot->offset;
   slot->in_flight = true;
-  slot->is_marked = false;
+  slot->has_event = false;
 
   CUdeviceptr device = place_address(transfer->place) + slot->offset;
-  CUstream stream = lane->stream->handle;
+  CUstream stream = staging->stream->handle;
   if (transfer->is_upload) {
     memcpy(slot->data, transfer->host + slot->offset, slot->bytes);
     if (!CU(call, cuMemcpyHtoDAsync, device, slot->data, slot->bytes, stream)) return false;
@@ -93,32 +95,32 @@ static bool start_chunk(call_t *call, transfer_t *transfer, lane_t *lane, slot_t
   }
   // Nothing follows the last chunk on its stream, so it needs no event.
   if (slot->offset + slot->bytes == transfer->bytes) return true;
-  slot->is_marked = CU(call, cuEventRecord, slot->done, stream);
-  return slot->is_marked;
+  slot->has_event = CU(call, cuEventRecord, slot->done, stream);
+  return slot->has_event;
 }
 
-static bool lane_has_work(const transfer_t *transfer, const lane_t *lane) {
-  return transfer->claimed < transfer->bytes + transfer->skew || lane->slots[0].bytes ||
-         lane->slots[1].bytes;
+static bool staging_has_work(const transfer_t *transfer, const staging_buffer_t *staging) {
+  return transfer->claimed < transfer->bytes + transfer->skew || staging->slots[0].bytes ||
+         staging->slots[1].bytes;
 }
 
-static void drive_lane(call_t *call, transfer_t *transfer, lane_t *lane) {
-  while (lane_has_work(transfer, lane) && transfer->status == CUDA_SUCCESS) {
-    slot_t *slot = &lane->slots[lane->turn];
-    if (slot->in_flight && !await_slot(call, transfer, lane, slot)) return;
+static void copy_chunks(call_t *call, transfer_t *transfer, staging_buffer_t *staging) {
+  while (staging_has_work(transfer, staging) && transfer->status == CUDA_SUCCESS) {
+    staging_slot_t *slot = &staging->slots[staging->next_slot];
+    if (slot->in_flight && !await_slot(call, transfer, staging, slot)) return;
     slot->in_flight = false;
     if (slot->bytes) finish_chunk(transfer, slot);
-    if (!start_chunk(call, transfer, lane, slot)) return;
-    lane->turn ^= 1;
+    if (!start_chunk(call, transfer, staging, slot)) return;
+    staging->next_slot ^= 1;
     if (is_late(transfer)) return;
   }
 }
 
-static void run_lane(void *data, int index) {
+static void run_copy_task(void *data, int index) {
   transfer_t *transfer = data;
-  lane_t *lane = transfer->lanes[index];
+  staging_buffer_t *staging = transfer->staging_buffers[index];
   call_t call = {0};
-  if (context_enter(&call, lane->stream->object.context)) drive_lane(&call, transfer, lane);
+  if (context_enter(&call, staging->stream->object.context)) copy_chunks(&call, transfer, staging);
 
   int none = CUDA_SUCCESS;
   if (call.failed && atomic_compare_exchange_strong(&transfer->status, &none, call.status)) {
@@ -129,12 +131,12 @@ static void run_lane(void *data, int index) {
 
 // Work left in flight counts as a use, so giving up on the transfer frees nothing under the GPU.
 static void note_unfinished_work(transfer_t *transfer) {
-  for (int i = 0; i < transfer->lane_count; i++) {
-    lane_t *lane = transfer->lanes[i];
-    if (lane->slots[0].in_flight || lane->slots[1].in_flight) {
-      usage_add(transfer->place.memory->usage, lane->stream);
+  for (int i = 0; i < transfer->staging_count; i++) {
+    staging_buffer_t *staging = transfer->staging_buffers[i];
+    if (staging->slots[0].in_flight || staging->slots[1].in_flight) {
+      usage_add(transfer->place.memory->usage, staging->stream);
     } else {
-      stream_advance(lane->stream, lane->stream->issued);
+      stream_advance(staging->stream, staging->stream->issued);
     }
   }
 }
@@ -143,62 +145,65 @@ static void note_unfinished_work(transfer_t *transfer) {
 static size_t chunk_for(size_t bytes, bool is_upload) {
   size_t overhead = is_upload ? UPLOAD_OVERHEAD_BYTES : DOWNLOAD_OVERHEAD_BYTES;
   size_t chunk = SMALLEST_CHUNK;
-  while (chunk < SLOT_BYTES && chunk / overhead * chunk < bytes) chunk *= 2;
+  while (chunk < STAGING_SLOT_BYTES && chunk / overhead * chunk < bytes) chunk *= 2;
   return chunk;
 }
 
-static int lanes_wanted(const transfer_t *transfer) {
-  size_t shares = transfer->bytes / MAX(transfer->chunk, BYTES_PER_LANE);
-  return shares < 2 ? 1 : (int)MIN((size_t)crew_size(), shares);
+static int threads_wanted(const transfer_t *transfer) {
+  size_t shares = transfer->bytes / MAX(transfer->chunk, BYTES_PER_THREAD);
+  return shares < 2 ? 1 : (int)MIN((size_t)copy_pool_size(), shares);
 }
 
-static void borrow_lanes(call_t *call, transfer_t *transfer) {
+static void acquire_staging(call_t *call, transfer_t *transfer) {
   context_t *context = transfer->place.memory->object.context;
   bool blocking = transfer->deadline == NO_DEADLINE;
-  while (transfer->lane_count < lanes_wanted(transfer)) {
-    lane_need_t need = transfer->lane_count == 0 ? LANE_REQUIRED : LANE_OPTIONAL;
+  while (transfer->staging_count < threads_wanted(transfer)) {
+    staging_need_t need = transfer->staging_count == 0 ? STAGING_REQUIRED : STAGING_OPTIONAL;
     bool is_new;
-    lane_t *lane = lane_borrow(call, context, blocking ? need : LANE_KEPT, &is_new);
-    if (!lane) break;
-    transfer->lanes[transfer->lane_count++] = lane;
-    // Making a lane takes about a slice's time.
+    staging_buffer_t *staging =
+        staging_acquire(call, context, blocking ? need : STAGING_KEPT, &is_new);
+    if (!staging) break;
+    transfer->staging_buffers[transfer->staging_count++] = staging;
+    // Making a staging takes about a slice's time.
     if (is_new && !blocking && transfer->job.is_done) break;
   }
-  if (call->status == CUDA_ERROR_OUT_OF_MEMORY && transfer->lane_count > 0) call_forgive(call);
+  if (call->status == CUDA_ERROR_OUT_OF_MEMORY && transfer->staging_count > 0)
+    call_clear_failure(call);
 }
 
-static void return_lanes(transfer_t *transfer) {
-  while (transfer->lane_count > 0) lane_return(transfer->lanes[--transfer->lane_count]);
+static void release_staging(transfer_t *transfer) {
+  while (transfer->staging_count > 0)
+    staging_release(transfer->staging_buffers[--transfer->staging_count]);
 }
 
 // Two threads that first touch one huge page each clear a page for it. So in fresh memory, chunks
 // end where pages do.
 static void align_to_fresh_pages(transfer_t *transfer) {
-  if (transfer->claimed == 0 && transfer->chunk == SLOT_BYTES && !transfer->is_upload &&
+  if (transfer->claimed == 0 && transfer->chunk == STAGING_SLOT_BYTES && !transfer->is_upload &&
       !os_is_resident(transfer->host + transfer->bytes / 2)) {
-    transfer->skew = (uintptr_t)transfer->host % SLOT_BYTES;
+    transfer->skew = (uintptr_t)transfer->host % STAGING_SLOT_BYTES;
   }
 }
 
 static void run_staged(call_t *call, transfer_t *transfer) {
   align_to_fresh_pages(transfer);
   if (!context_enter(call, transfer->place.memory->object.context)) return;
-  borrow_lanes(call, transfer);
-  if (call->failed || transfer->lane_count == 0) return;
+  acquire_staging(call, transfer);
+  if (call->failed || transfer->staging_count == 0) return;
 
-  crew_run(transfer->lane_count, run_lane, transfer);
+  copy_pool_run(transfer->staging_count, run_copy_task, transfer);
   note_unfinished_work(transfer);
   check_cuda(call, transfer->failed_function, (CUresult)transfer->status);
 }
 
-static void run_direct(transfer_t *transfer, uint8_t *buffer, size_t chunk) {
+static void run_direct(transfer_t *transfer, uint8_t *host_view, size_t chunk) {
   do {
     size_t at = transfer->moved;
     size_t part = MIN(chunk, transfer->bytes - at);
     if (transfer->is_upload) {
-      memmove(buffer + at, transfer->host + at, part);
+      memmove(host_view + at, transfer->host + at, part);
     } else {
-      memmove(transfer->host + at, buffer + at, part);
+      memmove(transfer->host + at, host_view + at, part);
     }
     transfer->moved += part;
   } while (transfer->moved < transfer->bytes && !is_late(transfer));
@@ -210,12 +215,12 @@ static void run(call_t *call, transfer_t *transfer, uint8_t *host, int64_t deadl
   transfer->deadline = deadline;
 
   memory_t *memory = transfer->place.memory;
-  uint8_t *buffer = memory->host ? memory->host + transfer->place.offset : NULL;
-  if (buffer && buffer < host + transfer->bytes && host < buffer + transfer->bytes) {
+  uint8_t *host_view = memory->host ? memory->host + transfer->place.offset : NULL;
+  if (host_view && host_view < host + transfer->bytes && host < host_view + transfer->bytes) {
     // The host array is a view of this same buffer, and only one memmove gets that right.
-    run_direct(transfer, buffer, transfer->bytes);
-  } else if (buffer && memory->is_on_host) {
-    run_direct(transfer, buffer, SLOT_BYTES);
+    run_direct(transfer, host_view, transfer->bytes);
+  } else if (host_view && memory->is_on_host) {
+    run_direct(transfer, host_view, STAGING_SLOT_BYTES);
   } else {
     run_staged(call, transfer);
   }
@@ -232,7 +237,7 @@ static void arg_transfer(call_t *call, transfer_t *transfer) {
 static uint8_t *arg_host(call_t *call, int index, size_t needed) {
   bytes_t host = arg_bytes(call, index);
   if (host.length < needed) {
-    fail(call, FAIL_TYPE, "The host array was detached or shrunk before the copy ended");
+    fail(call, FAILURE_TYPE, "The host array was detached or shrunk before the copy ended");
   }
   return host.data;
 }
@@ -245,13 +250,13 @@ static napi_value transfer_now(call_t *call) {
   if (call->failed || !usage_synchronize(call, transfer.place.memory->usage)) return NULL;
 
   run(call, &transfer, host, NO_DEADLINE);
-  return_lanes(&transfer);
+  release_staging(&transfer);
   return NULL;
 }
 
 static void transfer_retire(object_t *object) {
   transfer_t *transfer = (transfer_t *)object;
-  return_lanes(transfer);
+  release_staging(transfer);
   object_release(transfer->place.memory);
   free(transfer);
 }
@@ -294,11 +299,11 @@ static napi_value step(call_t *call) {
   size_t moved_before = transfer->moved;
   run(call, transfer, host, os_now_us() + SLICE_US);
   if (transfer->moved == transfer->bytes) {
-    return_lanes(transfer);
+    release_staging(transfer);
     return make_number(call, STEP_DONE);
   }
   if (transfer->moved > moved_before) return make_number(call, STEP_MORE);
-  return make_number(call, transfer->lane_count > 0 ? STEP_STALLED : STEP_NO_LANE);
+  return make_number(call, transfer->staging_count > 0 ? STEP_STALLED : STEP_NO_STAGING);
 }
 
 // It stops where a slice moves nothing. The next transferStep finds out why, or that all is done.
@@ -308,17 +313,17 @@ static void *run_unattended(void *data) {
   for (bool is_moving = true; is_moving && !transfer->is_dropped;) {
     size_t moved_before = transfer->moved;
     call_t quiet = {0};
-    gate_enter_from_background();
+    driver_lock_shared_in_background();
     run(&quiet, transfer, transfer->host, os_now_us() + UNATTENDED_SLICE_US);
     is_moving =
         !quiet.failed && moved_before < transfer->moved && transfer->moved < transfer->bytes;
     call_end(&quiet);
-    gate_leave();
+    driver_unlock();
   }
   job_finish(&transfer->job);
-  gate_enter_from_background();
+  driver_lock_shared_in_background();
   object_release(transfer);
-  gate_leave();
+  driver_unlock();
   return NULL;
 }
 
@@ -342,11 +347,11 @@ static napi_value start_unattended(call_t *call) {
 }
 
 // waitForTransfer(transfer): for the GPU to catch up with a transfer that has stalled.
-static napi_value wait_for_lanes(call_t *call) {
+static napi_value wait_for_staging(call_t *call) {
   transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
   wait_t *wait = wait_create(call);
-  for (int i = 0; !call->failed && i < transfer->lane_count; i++) {
-    stream_t *stream = transfer->lanes[i]->stream;
+  for (int i = 0; !call->failed && i < transfer->staging_count; i++) {
+    stream_t *stream = transfer->staging_buffers[i]->stream;
     wait_add_stream(call, stream, stream_issue(stream), wait);
   }
   return table_add(call, wait, NULL, NO_COST);
@@ -364,7 +369,7 @@ const binding_t transfer_bindings[] = {
     {"transferBegin", begin},
     {"transferStep", step},
     {"transferUnattended", start_unattended},
-    {"waitForTransfer", wait_for_lanes},
+    {"waitForTransfer", wait_for_staging},
     {"preferHugePages", prefer_huge_pages},
     {0},
 };

@@ -40,9 +40,9 @@ static bool try_loading(context_t *context) {
 static void *load(void *context) {
   thread_allow_during_captures();
   for (;;) {
-    gate_enter_from_background();
+    driver_lock_shared_in_background();
     bool is_settled = try_loading(context);
-    gate_leave();
+    driver_unlock();
     if (is_settled) return NULL;
     os_sleep_us(IDLE_POLL_US);
   }

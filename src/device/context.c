@@ -24,7 +24,7 @@ device_t *arg_device(call_t *call, int index) {
   int ordinal = arg_int(call, index);
   if (call->failed) return NULL;
   if (ordinal >= 0 && ordinal < device_count) return &devices[ordinal];
-  fail(call, FAIL_RANGE, "There is no device %d", ordinal);
+  fail(call, FAILURE_RANGE, "There is no device %d", ordinal);
   return NULL;
 }
 
@@ -45,8 +45,8 @@ static context_t *context_create(call_t *call, device_t *device) {
   context->alive = true;
   context->predecessor = device->context;
   for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_init(&context->cache[i]);
-  list_init(&context->spare_marks);
-  list_init(&context->spare_lanes);
+  list_init(&context->spare_markers);
+  list_init(&context->spare_staging);
   device->context = context;
   return context;
 }
@@ -70,7 +70,7 @@ context_t *arg_context(call_t *call, int index) {
 
 bool context_enter(call_t *call, context_t *context) {
   if (!context->alive) {
-    return fail(call, FAIL_DISPOSED, "Device %d was reset, which ended everything made on it",
+    return fail(call, FAILURE_DISPOSED, "Device %d was reset, which ended everything made on it",
                 context->ordinal);
   }
   if (call->context == context) return true;

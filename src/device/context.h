@@ -45,10 +45,10 @@ struct context {
 
   // The rest is guarded by the core lock.
   link_t cache[SIZE_CLASS_COUNT];
-  link_t spare_marks;
-  link_t spare_lanes;
-  int lane_count;
-  int lanes_kept_across_calls;
+  link_t spare_markers;
+  link_t spare_staging;
+  int staging_count;
+  int staging_kept_across_calls;
 };
 
 typedef struct {

@@ -20,7 +20,7 @@ static napi_value current(call_t *call) {
 static napi_value identity(call_t *call) {
   device_t *device = arg_device(call, 0);
   bytes_t uuid = arg_bytes(call, 1);
-  if (uuid.length != sizeof(CUuuid)) fail(call, FAIL_RANGE, "A UUID has 16 bytes");
+  if (uuid.length != sizeof(CUuuid)) fail(call, FAILURE_RANGE, "A UUID has 16 bytes");
   if (call->failed) return NULL;
 
   char name[256];
@@ -47,7 +47,7 @@ static napi_value attribute(call_t *call) {
 
   int value;
   if (CU(call, cuDeviceGetAttribute, &value, name, device->handle)) return make_number(call, value);
-  if (call->status == CUDA_ERROR_INVALID_VALUE) call_forgive(call);
+  if (call->status == CUDA_ERROR_INVALID_VALUE) call_clear_failure(call);
   return make_number(call, 0);
 }
 
@@ -127,21 +127,21 @@ static bool finish_quietly(call_t *call, stream_t *stream, ticket_t ticket, void
 static bool check_no_communicator(call_t *call, device_t *device) {
   const context_t *context = context_find(device);
   return !context || context->communicators == 0 ||
-         fail(call, FAIL_TYPE, "Device %d cannot be reset until its communicators have closed",
+         fail(call, FAILURE_TYPE, "Device %d cannot be reset until its communicators have closed",
               context->ordinal);
 }
 
 bool device_begin_reset(call_t *call, device_t *device) {
   // Asked first too, since the gate stays open for as long as a communicator waits for its peers.
   if (!check_no_communicator(call, device)) return false;
-  gate_close();
+  driver_relock_exclusive();
   if (!check_no_communicator(call, device)) return false;
   context_t *context = context_find(device);
   if (context && context->managed_host_views > 0) {
     // Finalizers run later, so collecting now is what lets a second try succeed.
-    reclaim_garbage(call);
+    collect_garbage(call);
     return fail(
-        call, FAIL_TYPE,
+        call, FAILURE_TYPE,
         "Device %d cannot be reset while the arrayBuffer of a ManagedMemory exists. Drop every "
         "reference to it, and try again after the event loop has turned",
         context->ordinal);
@@ -157,8 +157,8 @@ void device_note_reset(device_t *device) {
   context->alive = false;
   core_unlock();
   streams_abandon(context);
-  marks_abandon(context);
-  lanes_abandon(context);
+  markers_abandon(context);
+  staging_abandon(context);
   allocator_empty_cache(context);
 }
 
@@ -195,7 +195,7 @@ static napi_value set_peer_access(call_t *call) {
   }
   if (call->status == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED ||
       call->status == CUDA_ERROR_PEER_ACCESS_NOT_ENABLED) {
-    call_forgive(call);
+    call_clear_failure(call);
   }
   if (!call->failed) context->peers[peer->ordinal] = enabled ? peer : NULL;
   return NULL;

@@ -8,7 +8,7 @@
 
 #define MAX_EGL_DEVICES 128
 // A context holds tens of megabytes in the driver.
-#define CONTEXT_COST ((cost_t){POOL_HANDLES, 16 * MIB})
+#define CONTEXT_COST ((cost_t){BUDGET_HANDLES, 16 * MIB})
 
 // Guarded by the core lock.
 static link_t contexts = LIST_INIT(contexts);
@@ -56,7 +56,7 @@ gl_context_t *gl_context_find(const void *handle) {
 
 bool gl_context_bind(call_t *call, const gl_context_t *context) {
   return opengl_bind(context->binding) ||
-         fail(call, FAIL_GL, "eglMakeCurrent failed with error 0x%x", gl.eglGetError());
+         fail(call, FAILURE_GL, "eglMakeCurrent failed with error 0x%x", gl.eglGetError());
 }
 
 typedef enum { NO_SYSTEM, SYSTEM_EGL, SYSTEM_GLX } window_system_t;
@@ -66,7 +66,7 @@ static _Atomic window_system_t system_in_use;
 
 bool gl_check_window_system(call_t *call, bool is_glx) {
   if (system_in_use != (is_glx ? SYSTEM_EGL : SYSTEM_GLX)) return true;
-  return fail(call, FAIL_GL,
+  return fail(call, FAILURE_GL,
               "CUDA can share with GLX or with EGL in one process, but not with both, and %s came "
               "first. Renderer and createContext() use EGL: run one side in a child process",
               is_glx ? "EGL" : "GLX");
@@ -133,11 +133,11 @@ static gl_binding_t create_for_device(int ordinal) {
 
 // glCreateContext(owner, device): { id, renderer, version }. What was current stays so.
 static napi_value create(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   context_t *cuda = arg_context(call, 1);
   if (!cuda || !gl_check_window_system(call, false)) return NULL;
   if (!opengl_open_egl()) {
-    fail(call, FAIL_GL,
+    fail(call, FAILURE_GL,
          "EGL could not be loaded (%s). Install libegl1 (Debian, Ubuntu) or libglvnd-egl (Fedora)",
          os_library_error());
     return NULL;
@@ -155,7 +155,7 @@ static napi_value create(call_t *call) {
     list_append(&contexts, &context->object.link);
     core_unlock();
   } else {
-    fail(call, FAIL_GL,
+    fail(call, FAILURE_GL,
          "EGL offers no OpenGL 4.5 context for device %d. With a GPU, install the driver's GL "
          "libraries (libnvidia-gl; in a container, set NVIDIA_DRIVER_CAPABILITIES=all). Without "
          "one, install libegl-mesa0 and libgl1-mesa-dri (Debian, Ubuntu) or mesa-libEGL and "

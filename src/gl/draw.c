@@ -13,14 +13,14 @@
 static bool arg_current_context(call_t *call) {
   gl_context_t *context = table_get(call, call->args[0], &gl_context_class);
   if (context && opengl_current().context != context->binding.context) {
-    fail(call, FAIL_GL, "The Renderer's GL context is not current");
+    fail(call, FAILURE_GL, "The Renderer's GL context is not current");
   }
   return !call->failed;
 }
 
 static napi_value finish(call_t *call, const char *work, napi_value result) {
   GLenum error = gl.glGetError();
-  if (error) fail(call, FAIL_GL, "OpenGL could not %s (error 0x%x)", work, error);
+  if (error) fail(call, FAILURE_GL, "OpenGL could not %s (error 0x%x)", work, error);
   return result;
 }
 
@@ -79,7 +79,7 @@ static napi_value read_frame(call_t *call) {
 
 static const float *arg_vector(call_t *call, int index) {
   bytes_t bytes = arg_bytes(call, index);
-  if (bytes.length != 4 * sizeof(float)) fail(call, FAIL_RANGE, "Expected four floats");
+  if (bytes.length != 4 * sizeof(float)) fail(call, FAILURE_RANGE, "Expected four floats");
   return (const float *)bytes.data;
 }
 
@@ -154,7 +154,7 @@ static void attach_shader(call_t *call, GLuint program, GLenum stage, int index)
   } else {
     char log[LOG_BYTES] = "";
     gl.glGetShaderInfoLog(shader, sizeof log, NULL, log);
-    fail(call, FAIL_GL, "The %s shader did not compile:\n%s",
+    fail(call, FAILURE_GL, "The %s shader did not compile:\n%s",
          stage == GL_VERTEX_SHADER ? "vertex" : "fragment", log);
   }
   gl.glDeleteShader(shader);
@@ -194,7 +194,7 @@ static napi_value create_program(call_t *call) {
   if (!linked) {
     char log[LOG_BYTES] = "";
     gl.glGetProgramInfoLog(program, sizeof log, NULL, log);
-    fail(call, FAIL_GL, "The shaders did not link:\n%s", log);
+    fail(call, FAILURE_GL, "The shaders did not link:\n%s", log);
     gl.glDeleteProgram(program);
     return NULL;
   }
@@ -230,7 +230,7 @@ static napi_value set_uniform(call_t *call) {
     case 4: gl.glUniform4fv(location, count, values); break;
     case 9: gl.glUniformMatrix3fv(location, count, false, values); break;
     case 16: gl.glUniformMatrix4fv(location, count, false, values); break;
-    default: fail(call, FAIL_RANGE, "No uniform has %u components", components);
+    default: fail(call, FAILURE_RANGE, "No uniform has %u components", components);
   }
   return finish(call, "set a uniform", NULL);
 }

@@ -19,20 +19,20 @@ typedef struct gl_resource {
   memory_t *mapping;
   CUarray array;
   CUDA_ARRAY3D_DESCRIPTOR shape;
-  struct gl_resource *next_parked;
+  struct gl_resource *next_deferred;
 } gl_resource_t;
 
-static const memory_kind_t mapping_kind = {STAT_COUNT, POOL_HANDLES, NULL, NULL};
+static const memory_kind_t mapping_kind = {STAT_COUNT, BUDGET_HANDLES, NULL, NULL};
 
 // Resources released while their context, which is not ours to switch to, was not current.
-static _Thread_local gl_resource_t *parked;
+static _Thread_local gl_resource_t *deferred;
 
 // The driver needs the resource's GL context to be current. `outer` is for opengl_bind afterwards.
 static bool enter_gl(call_t *call, const gl_resource_t *resource, gl_binding_t *outer) {
   *outer = opengl_current();
   if (resource->own_context) return gl_context_bind(call, resource->own_context);
   return outer->context == resource->gl_handle ||
-         fail(call, FAIL_GL,
+         fail(call, FAILURE_GL,
               "The GL context in which the resource was registered is not current. Make it "
               "current first");
 }
@@ -49,8 +49,8 @@ static void resource_retire(object_t *object) {
   if (resource->handle && context_enter_to_release(&quiet, object->context)) {
     gl_binding_t outer;
     if (!enter_gl(&quiet, resource, &outer) && !resource->own_context) {
-      resource->next_parked = parked;
-      parked = resource;
+      resource->next_deferred = deferred;
+      deferred = resource;
       call_end(&quiet);
       return;
     }
@@ -70,11 +70,11 @@ static void resource_retire(object_t *object) {
 
 static const object_class_t resource_class = {.name = "GL resource", .retire = resource_retire};
 
-static void retry_parked(void) {
-  gl_resource_t *resource = parked;
-  parked = NULL;
+static void retry_deferred(void) {
+  gl_resource_t *resource = deferred;
+  deferred = NULL;
   while (resource) {
-    gl_resource_t *next = resource->next_parked;
+    gl_resource_t *next = resource->next_deferred;
     resource_retire(&resource->object);
     resource = next;
   }
@@ -94,7 +94,7 @@ static context_t *arg_gl_device(call_t *call, int index) {
     context_t *context = context_get(call, &devices[candidate]);
     return context && context_enter(call, context) ? context : NULL;
   }
-  fail(call, FAIL_GL, "The current GL context, on \"%s\", does not run on %s CUDA device",
+  fail(call, FAILURE_GL, "The current GL context, on \"%s\", does not run on %s CUDA device",
        gl.glGetString(GL_RENDERER), given ? "that" : "any");
   return NULL;
 }
@@ -107,13 +107,13 @@ static napi_value register_object(call_t *call) {
   gl_binding_t current = opengl_current();
   void *gl_handle = current.context;
   if (!gl_handle) {
-    fail(call, FAIL_GL,
+    fail(call, FAILURE_GL,
          "No GL context is current on this thread. Make yours current, or call createContext()");
   }
   if (call->failed || !gl_check_window_system(call, current.is_glx)) return NULL;
 
-  reclaim_if_due(call, POOL_HANDLES);
-  retry_parked();
+  collect_if_due(call, BUDGET_HANDLES);
+  retry_deferred();
   context_t *context = arg_gl_device(call, 1);
   gl_resource_t *resource =
       context ? object_create(call, sizeof *resource, &resource_class, context) : NULL;
@@ -145,7 +145,7 @@ typedef struct {
 static bool arg_batch(call_t *call, batch_t *batch, bool mapped) {
   if (!NAPI(call, napi_get_array_length, call->args[0], &batch->count)) return false;
   if (batch->count == 0 || batch->count > BATCH_LIMIT) {
-    return fail(call, FAIL_RANGE, "A batch has 1 to %d GL resources", BATCH_LIMIT);
+    return fail(call, FAILURE_RANGE, "A batch has 1 to %d GL resources", BATCH_LIMIT);
   }
   for (uint32_t i = 0; i < batch->count; i++) {
     napi_value id;
@@ -153,11 +153,12 @@ static bool arg_batch(call_t *call, batch_t *batch, bool mapped) {
     gl_resource_t *resource = batch->resources[i] = table_get(call, id, &resource_class);
     if (!resource) return false;
     if ((resource->mapping != NULL) != mapped) {
-      return fail(call, FAIL_TYPE, "The GL resource is %s mapped", mapped ? "not" : "already");
+      return fail(call, FAILURE_TYPE, "The GL resource is %s mapped", mapped ? "not" : "already");
     }
     if (resource->gl_handle != batch->resources[0]->gl_handle ||
         resource->object.context != batch->resources[0]->object.context) {
-      return fail(call, FAIL_TYPE, "A batch of GL resources has to share one context and device");
+      return fail(call, FAILURE_TYPE,
+                  "A batch of GL resources has to share one context and device");
     }
     batch->handles[i] = resource->handle;
   }
@@ -226,7 +227,7 @@ static napi_value unmap(call_t *call) {
 static gl_resource_t *arg_mapped(call_t *call, int index) {
   gl_resource_t *resource = table_get(call, call->args[index], &resource_class);
   if (!resource || resource->mapping) return resource;
-  fail(call, FAIL_DISPOSED, "The view ended when its GL resource was unmapped");
+  fail(call, FAILURE_DISPOSED, "The view ended when its GL resource was unmapped");
   return NULL;
 }
 
@@ -261,7 +262,7 @@ static CUDA_MEMCPY3D image_extent(call_t *call, const gl_resource_t *resource) {
   const CUDA_ARRAY3D_DESCRIPTOR *shape = &resource->shape;
   size_t row = shape->Width * bytes_per_pixel(shape);
   size_t rows = MAX(shape->Height, 1);
-  if (row == 0) fail(call, FAIL_GL, "The image's format, 0x%x, is not supported", shape->Format);
+  if (row == 0) fail(call, FAILURE_GL, "The image's format, 0x%x, is not supported", shape->Format);
   return (CUDA_MEMCPY3D){.WidthInBytes = row,
                          .Height = rows,
                          .Depth = MAX(shape->Depth, 1),

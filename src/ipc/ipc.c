@@ -109,7 +109,7 @@ static void *find_shared(const object_class_t *class, const uint8_t *handle, siz
 
 static uint8_t *arg_handle(call_t *call, int index) {
   bytes_t bytes = arg_bytes(call, index);
-  if (bytes.length != CU_IPC_HANDLE_SIZE) fail(call, FAIL_RANGE, "An IPC handle has 64 bytes");
+  if (bytes.length != CU_IPC_HANDLE_SIZE) fail(call, FAILURE_RANGE, "An IPC handle has 64 bytes");
   return bytes.data;
 }
 
@@ -175,7 +175,7 @@ static void close_import(memory_t *memory, bool context_alive) {
   if (context_alive) driver.cuIpcCloseMemHandle(memory->ptr);
 }
 
-static const memory_kind_t imported_kind = {STAT_IMPORTED, POOL_DEVICE, NULL, close_import};
+static const memory_kind_t imported_kind = {STAT_IMPORTED, BUDGET_DEVICE, NULL, close_import};
 
 static memory_t *import_memory(call_t *call, context_t *context, const uint8_t *bytes) {
   CUipcMemHandle handle;
@@ -199,7 +199,7 @@ static memory_t *import_memory(call_t *call, context_t *context, const uint8_t *
 
 // openMemory(owner, device, handle, byteOffset, byteLength)
 static napi_value open_memory(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   context_t *context = arg_context(call, 1);
   const uint8_t *handle = arg_handle(call, 2);
   size_t offset = arg_size(call, 3);
@@ -227,7 +227,7 @@ static event_t *import_event(call_t *call, context_t *context, const uint8_t *by
 
 // openEvent(owner, device, handle)
 static napi_value open_event(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   context_t *context = arg_context(call, 1);
   const uint8_t *handle = arg_handle(call, 2);
   if (call->failed) return NULL;

@@ -15,8 +15,8 @@ static void free_shareable(memory_t *memory, bool context_alive) {
   driver.cuMemRelease(memory->allocation);
 }
 
-static const memory_kind_t created_kind = {STAT_DEVICE, POOL_DEVICE, NULL, free_shareable};
-static const memory_kind_t opened_kind = {STAT_IMPORTED, POOL_DEVICE, NULL, free_shareable};
+static const memory_kind_t created_kind = {STAT_DEVICE, BUDGET_DEVICE, NULL, free_shareable};
+static const memory_kind_t opened_kind = {STAT_IMPORTED, BUDGET_DEVICE, NULL, free_shareable};
 
 static CUmemLocation location_of(int ordinal) {
   return (CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, ordinal};
@@ -89,7 +89,8 @@ static napi_value open_shareable(call_t *call) {
 // shareableExport(memory): a descriptor, which the caller closes.
 static napi_value export_shareable(call_t *call) {
   memory_t *memory = arg_memory(call, 0);
-  if (memory && memory->kind != &created_kind) fail(call, FAIL_TYPE, "The buffer is not shareable");
+  if (memory && memory->kind != &created_kind)
+    fail(call, FAILURE_TYPE, "The buffer is not shareable");
   int descriptor;
   if (!memory || call->failed || !context_enter(call, memory->object.context) ||
       !CU(call, cuMemExportToShareableHandle, &descriptor, memory->allocation, AS_DESCRIPTOR, 0)) {

@@ -1,4 +1,4 @@
-// What Node's sockets lack: descriptors as cargo, and the peer's user. Addresses are in Linux's
+// What Node's sockets lack: descriptors as control, and the peer's user. Addresses are in Linux's
 // abstract namespace, so they end with their process. Nothing here blocks, and a failure is
 // returned as a negative errno.
 
@@ -16,7 +16,7 @@
 typedef union {
   struct cmsghdr header;
   char bytes[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
-} cargo_t;
+} control_message_t;
 
 static napi_value make_outcome(call_t *call, ssize_t result) {
   return make_number(call, result < 0 ? -errno : (double)result);
@@ -52,24 +52,24 @@ static napi_value peer_user(call_t *call) {
 }
 
 // socketSend(socket, bytes, descriptors): how many bytes went.
-static napi_value send_with_cargo(call_t *call) {
+static napi_value send_message(call_t *call) {
   int descriptor = arg_int(call, 0);
   bytes_t bytes = arg_bytes(call, 1);
   bytes_t descriptors = arg_bytes(call, 2);
   if (descriptors.length > MAX_DESCRIPTORS * sizeof(int)) {
-    fail(call, FAIL_RANGE, "A message carries at most %d descriptors", MAX_DESCRIPTORS);
+    fail(call, FAILURE_RANGE, "A message carries at most %d descriptors", MAX_DESCRIPTORS);
   }
   if (call->failed) return NULL;
 
-  cargo_t cargo = {.bytes = {0}};
+  control_message_t control = {.bytes = {0}};
   struct iovec data = {bytes.data, bytes.length};
   struct msghdr message = {.msg_iov = &data, .msg_iovlen = 1};
   if (descriptors.length > 0) {
-    cargo.header.cmsg_len = CMSG_LEN(descriptors.length);
-    cargo.header.cmsg_level = SOL_SOCKET;
-    cargo.header.cmsg_type = SCM_RIGHTS;
-    memcpy(cargo.bytes + CMSG_LEN(0), descriptors.data, descriptors.length);
-    message.msg_control = &cargo;
+    control.header.cmsg_len = CMSG_LEN(descriptors.length);
+    control.header.cmsg_level = SOL_SOCKET;
+    control.header.cmsg_type = SCM_RIGHTS;
+    memcpy(control.bytes + CMSG_LEN(0), descriptors.data, descriptors.length);
+    message.msg_control = &control;
     message.msg_controllen = CMSG_SPACE(descriptors.length);
   }
   return make_outcome(call, sendmsg(descriptor, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
@@ -77,21 +77,23 @@ static napi_value send_with_cargo(call_t *call) {
 
 // socketReceive(socket, bytesOut, descriptorsOut): how many bytes came. The descriptors are added
 // to an empty array, and the caller closes them.
-static napi_value receive_with_cargo(call_t *call) {
+static napi_value receive_message(call_t *call) {
   int descriptor = arg_int(call, 0);
   bytes_t bytes = arg_bytes(call, 1);
   if (call->failed) return NULL;
 
-  cargo_t cargo = {.bytes = {0}};
+  control_message_t control = {.bytes = {0}};
   struct iovec data = {bytes.data, bytes.length};
   struct msghdr message = {
-      .msg_iov = &data, .msg_iovlen = 1, .msg_control = &cargo, .msg_controllen = sizeof cargo};
+      .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
   napi_value outcome =
       make_outcome(call, recvmsg(descriptor, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
-  bool has_cargo = cargo.header.cmsg_level == SOL_SOCKET && cargo.header.cmsg_type == SCM_RIGHTS;
-  for (size_t i = 0; has_cargo && CMSG_LEN((i + 1) * sizeof(int)) <= cargo.header.cmsg_len; i++) {
+  bool has_descriptors =
+      control.header.cmsg_level == SOL_SOCKET && control.header.cmsg_type == SCM_RIGHTS;
+  for (size_t i = 0; has_descriptors && CMSG_LEN((i + 1) * sizeof(int)) <= control.header.cmsg_len;
+       i++) {
     int received;
-    memcpy(&received, cargo.bytes + CMSG_LEN(i * sizeof(int)), sizeof received);
+    memcpy(&received, control.bytes + CMSG_LEN(i * sizeof(int)), sizeof received);
     array_set(call, call->args[2], i, make_number(call, received));
   }
   return outcome;
@@ -106,6 +108,6 @@ static napi_value close_descriptor(call_t *call) {
 
 const binding_t socket_bindings[] = {
     {"socketOpen", open_socket},           {"socketPeerUser", peer_user},
-    {"socketSend", send_with_cargo},       {"socketReceive", receive_with_cargo},
+    {"socketSend", send_message},          {"socketReceive", receive_message},
     {"closeDescriptor", close_descriptor}, {0},
 };

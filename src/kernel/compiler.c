@@ -87,7 +87,7 @@ static napi_value describe(call_t *call) {
   if (!status && count > (int)COUNT_OF(architectures)) status = NVRTC_ERROR_INTERNAL_ERROR;
   if (!status) status = nvrtc.nvrtcGetSupportedArchs(architectures);
   if (status) {
-    fail(call, FAIL_NVRTC, "NVRTC does not work: %s", nvrtc.nvrtcGetErrorString(status));
+    fail(call, FAILURE_NVRTC, "NVRTC does not work: %s", nvrtc.nvrtcGetErrorString(status));
     return NULL;
   }
   napi_value list = make_array(call);
@@ -110,7 +110,7 @@ static napi_value prepare(call_t *call) {
   run->headers = arg_texts(call, 5, &run->header_count);
   run->flags = arg_texts(call, 6, &run->flag_count);
   run->expressions = arg_texts(call, 7, &run->expression_count);
-  if (name_count != run->header_count) fail(call, FAIL_RANGE, "Each header needs a name");
+  if (name_count != run->header_count) fail(call, FAILURE_RANGE, "Each header needs a name");
   return table_add(call, run, NULL, NO_COST);
 }
 

@@ -104,7 +104,7 @@ static const object_class_t graph_class = {
 
 // graphBegin(owner, device, priority): { id, stream }. Work queued on that stream is captured.
 static napi_value begin(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   context_t *context = arg_context(call, 1);
   int priority = arg_int(call, 2);
   graph_t *graph = call->failed ? NULL : object_create(call, sizeof *graph, &graph_class, context);
@@ -148,7 +148,7 @@ static napi_value end(call_t *call) {
 // Holding cannot stop these two things from taking memory away.
 static bool check_still_there(call_t *call, const object_t *object) {
   if (!object->context->alive) {
-    return fail(call, FAIL_DISPOSED, "The graph uses memory of device %d, which was reset",
+    return fail(call, FAILURE_DISPOSED, "The graph uses memory of device %d, which was reset",
                 object->context->ordinal);
   }
   return object->class != &memory_class || memory_check_mapped(call, (const memory_t *)object);

@@ -67,7 +67,7 @@ static napi_value find(call_t *call) {
       module && symbol && CU(call, cuModuleGetFunction, &handle, module->handle, symbol) &&
       CU(call, cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle);
   free(symbol);
-  if (call->status == CUDA_ERROR_NOT_FOUND) call_forgive(call);
+  if (call->status == CUDA_ERROR_NOT_FOUND) call_clear_failure(call);
   kernel_t *kernel =
       found ? object_create(call, sizeof *kernel, &kernel_class, module->object.context) : NULL;
   if (!kernel) return NULL;
@@ -104,7 +104,7 @@ static napi_value parameter_sizes(call_t *call) {
     array_set(call, list, i, make_number(call, (double)size));
   }
   bool is_too_old = call->status == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
-  if (is_too_old || call->status == CUDA_ERROR_INVALID_VALUE) call_forgive(call);
+  if (is_too_old || call->status == CUDA_ERROR_INVALID_VALUE) call_clear_failure(call);
   return is_too_old ? NULL : list;
 }
 
@@ -142,13 +142,13 @@ static bool check_pointer(call_t *call, const context_t *context, place_t place,
   const context_t *home = memory->object.context;
   if (home != context && !memory->is_on_host && !memory->is_managed &&
       context->peers[home->ordinal] != home) {
-    return fail(call, FAIL_TYPE,
+    return fail(call, FAILURE_TYPE,
                 "Argument %u is on device %d, and the kernel on device %d. Copy it over, or call "
                 "enablePeerAccess()",
                 pointer->parameter + 1, home->ordinal, context->ordinal);
   }
   return (place_address(place) & (pointer->alignment - 1)) == 0 ||
-         fail(call, FAIL_RANGE, "Argument %u must start at a multiple of %u bytes, for its type",
+         fail(call, FAILURE_RANGE, "Argument %u must start at a multiple of %u bytes, for its type",
               pointer->parameter + 1, pointer->alignment);
 }
 
@@ -191,7 +191,7 @@ static napi_value attach(call_t *call) {
   bytes_t offsets = arg_bytes(call, 2);
   size_t count = offsets.length / sizeof(uint32_t);
   if (count > MAX_PARAMETERS)
-    fail(call, FAIL_RANGE, "A kernel may have %d parameters", MAX_PARAMETERS);
+    fail(call, FAILURE_RANGE, "A kernel may have %d parameters", MAX_PARAMETERS);
   void **parameters = call->failed ? NULL : call_allocate(call, (count + 1) * sizeof *parameters);
   if (!parameters) return NULL;
 
@@ -203,7 +203,7 @@ static napi_value attach(call_t *call) {
   }
   if (!fits) {
     free(parameters);
-    fail(call, FAIL_RANGE, "The launch block is malformed");
+    fail(call, FAILURE_RANGE, "The launch block is malformed");
     return NULL;
   }
   kernel->launch = (const launch_t *)block.data;
@@ -238,7 +238,7 @@ static napi_value launch_kernel(call_t *call) {
   if (!stream || !allow_shared(call, kernel, launch->shared_bytes)) return NULL;
   // The right context is nearly always current, so it is only seen to after a refusal.
   if (!enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
-    call_forgive(call);
+    call_clear_failure(call);
     if (!context_enter(call, context) ||
         !enqueue(call, launch, kernel->handle, stream->handle, parameters))
       return NULL;

@@ -54,9 +54,9 @@ static module_t *module_create(call_t *call) {
 // moduleLoad(owner, device, image). The driver takes no length, so lib/module-image.js has checked
 // that the image holds all that it says it does.
 static napi_value load(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   bytes_t image = arg_bytes(call, 2);
-  if (image.length == 0) fail(call, FAIL_RANGE, "The image is empty");
+  if (image.length == 0) fail(call, FAILURE_RANGE, "The image is empty");
   module_t *module = module_create(call);
   if (!module) return NULL;
 
@@ -86,7 +86,7 @@ static napi_value symbols(call_t *call) {
   module_t *module = arg_module(call, 0);
   unsigned count;
   if (!module || !CU(call, cuModuleGetFunctionCount, &count, module->handle)) {
-    if (call->status == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) call_forgive(call);
+    if (call->status == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) call_clear_failure(call);
     return NULL;
   }
   napi_value list = make_array(call);
@@ -101,7 +101,7 @@ static napi_value symbols(call_t *call) {
   return list;
 }
 
-static const memory_kind_t global_kind = {STAT_COUNT, POOL_HANDLES, NULL, NULL};
+static const memory_kind_t global_kind = {STAT_COUNT, BUDGET_HANDLES, NULL, NULL};
 
 // moduleGlobal(owner, module, symbol): a memory, or undefined if there is no such variable.
 static napi_value global(call_t *call) {
@@ -112,7 +112,7 @@ static napi_value global(call_t *call) {
   bool found =
       module && symbol && CU(call, cuModuleGetGlobal, &ptr, &bytes, module->handle, symbol);
   free(symbol);
-  if (call->status == CUDA_ERROR_NOT_FOUND) call_forgive(call);
+  if (call->status == CUDA_ERROR_NOT_FOUND) call_clear_failure(call);
   memory_t *memory =
       found ? memory_create(call, module->object.context, &global_kind, bytes) : NULL;
   if (!memory) return NULL;

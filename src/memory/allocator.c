@@ -64,7 +64,7 @@ static void free_block(memory_t *memory, bool context_alive) {
   if (context_alive) driver.cuMemFree(memory->ptr);
 }
 
-const memory_kind_t device_memory_kind = {STAT_DEVICE, POOL_DEVICE, recycle, free_block};
+const memory_kind_t device_memory_kind = {STAT_DEVICE, BUDGET_DEVICE, recycle, free_block};
 
 static memory_t *take_first(context_t *context, link_t *list, const stream_t *writer,
                             bool *known_idle) {
@@ -149,7 +149,7 @@ static napi_value allocate(call_t *call) {
   context_t *context = call->failed ? NULL : context_get(call, device);
   if (!context) return NULL;
 
-  reclaim_if_due(call, POOL_DEVICE);
+  collect_if_due(call, BUDGET_DEVICE);
   // A whole number of the driver's blocks leaves no room for a neighbour.
   size_t needed = isolated ? whole_driver_blocks(bytes) : bytes;
   size_class_t class = size_class_of(needed);
@@ -168,7 +168,7 @@ static napi_value allocate_in_order(call_t *call) {
   context_t *context = call->failed ? NULL : context_get(call, device);
   if (!context) return NULL;
 
-  reclaim_if_due(call, POOL_DEVICE);
+  collect_if_due(call, BUDGET_DEVICE);
   stream_t *writer = id ? table_get_by_id(call, id, &stream_class)
                         : stream_for_role(call, context, STREAM_DEFAULT);
   memory_t *memory = writer ? take(call, context, bytes, size_class_of(bytes), writer) : NULL;

@@ -4,26 +4,26 @@
 #include "napi/binding.h"
 #include "napi/host_reference.h"
 
-static const memory_kind_t foreign_kind = {STAT_COUNT, POOL_DEVICE, NULL, NULL};
+static const memory_kind_t foreign_kind = {STAT_COUNT, BUDGET_DEVICE, NULL, NULL};
 
 static bool check_known(call_t *call, CUdeviceptr ptr, size_t bytes, pointer_info_t *info) {
   if (!pointer_describe(call, ptr, info)) return false;
   if (info->type == 0) {
-    return fail(call, FAIL_RANGE, "The ptr 0x%llx is not an address that CUDA knows", ptr);
+    return fail(call, FAILURE_RANGE, "The ptr 0x%llx is not an address that CUDA knows", ptr);
   }
   size_t room = info->range_start + info->range_size - ptr;
   return bytes <= room ||
-         fail(call, FAIL_RANGE,
+         fail(call, FAILURE_RANGE,
               "The byteLength %zu passes the allocation's end, %zu bytes from ptr", bytes, room);
 }
 
-// wrapForeign(owner, ptr, bytes, keepsake)
+// wrapForeign(owner, ptr, bytes, host_reference)
 static napi_value wrap(call_t *call) {
   CUdeviceptr ptr = arg_size(call, 1);
   size_t bytes = arg_size(call, 2);
   if (call->failed) return NULL;
 
-  reclaim_if_due(call, POOL_DEVICE);
+  collect_if_due(call, BUDGET_DEVICE);
   context_t *context = context_get(call, &devices[context_current_ordinal()]);
   if (!context || !context_enter(call, context)) return NULL;
 
@@ -38,7 +38,7 @@ static napi_value wrap(call_t *call) {
   memory->ptr = ptr;
   memory->is_on_host = info.type == CU_MEMORYTYPE_HOST;
   memory->is_managed = info.is_managed;
-  keepsake_attach(call, memory, call->args[3], false);
+  host_reference_attach(call, memory, call->args[3], false);
   return memory_add_to_table(call, memory, call->args[0]);
 }
 

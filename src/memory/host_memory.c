@@ -31,9 +31,9 @@ static void free_managed(memory_t *memory, bool context_alive) {
   if (context_alive) driver.cuMemFree(memory->ptr);
 }
 
-static const memory_kind_t pinned_kind = {STAT_PINNED, POOL_HOST, NULL, unregister};
-static const memory_kind_t registered_kind = {STAT_REGISTERED, POOL_HOST, NULL, unregister};
-static const memory_kind_t managed_kind = {STAT_MANAGED, POOL_HOST, NULL, free_managed};
+static const memory_kind_t pinned_kind = {STAT_PINNED, BUDGET_HOST, NULL, unregister};
+static const memory_kind_t registered_kind = {STAT_REGISTERED, BUDGET_HOST, NULL, unregister};
+static const memory_kind_t managed_kind = {STAT_MANAGED, BUDGET_HOST, NULL, free_managed};
 
 static void register_host(call_t *call, memory_t *memory, void *host) {
   const unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
@@ -54,7 +54,7 @@ static void register_host(call_t *call, memory_t *memory, void *host) {
 
 // Reads (owner, device, …). The driver has no empty allocations, so there is always one byte.
 static memory_t *begin(call_t *call, const memory_kind_t *kind, size_t bytes) {
-  reclaim_if_due(call, POOL_HOST);
+  collect_if_due(call, BUDGET_HOST);
   context_t *context = arg_context(call, 1);
   memory_t *memory = context ? memory_create(call, context, kind, MAX(bytes, 1)) : NULL;
   if (memory) memory->length = bytes;
@@ -110,12 +110,12 @@ static napi_value register_shared(call_t *call) {
     return NULL;
   }
   if (can_be_detached || bytes.length == 0) {
-    fail(call, FAIL_TYPE, "Only a SharedArrayBuffer that is not empty can be registered");
+    fail(call, FAILURE_TYPE, "Only a SharedArrayBuffer that is not empty can be registered");
     return NULL;
   }
 
   memory_t *memory = begin(call, &registered_kind, bytes.length);
-  if (memory && keepsake_attach(call, memory, backing, true)) {
+  if (memory && host_reference_attach(call, memory, backing, true)) {
     register_host(call, memory, bytes.data);
   }
   return memory_add_to_table(call, memory, call->args[0]);
@@ -147,7 +147,7 @@ static napi_value host_view(call_t *call) {
                                                         release, held, &view);
   if (status == napi_no_external_buffers_allowed) {
     release(call->env, NULL, held);
-    fail(call, FAIL_TYPE,
+    fail(call, FAILURE_TYPE,
          "This runtime forbids an ArrayBuffer over outside memory. Use RegisteredMemory instead");
   } else {
     // After any other failure the runtime has taken over the finalizer, and runs it.

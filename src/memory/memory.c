@@ -24,7 +24,7 @@ static bool memory_is_idle(object_t *object) {
 static void memory_destroy(object_t *object, bool context_alive) {
   memory_t *memory = (memory_t *)object;
   if (memory->kind->free) memory->kind->free(memory, context_alive && memory->ptr);
-  keepsake_spend(memory->keepsake);
+  host_reference_release(memory->host_reference);
   usage_free(&memory->own_usage);
   if (memory->usage != &memory->own_usage) object_release(memory->usage->owner);
   free(memory);
@@ -72,13 +72,13 @@ memory_t *memory_create(call_t *call, context_t *context, const memory_kind_t *k
 
 napi_value memory_add_to_table(call_t *call, memory_t *memory, napi_value owner) {
   if (!memory) return NULL;
-  cost_t cost = {memory->kind->pool, MAX(memory->capacity, LEAST_COST)};
+  cost_t cost = {memory->kind->budget, MAX(memory->capacity, LEAST_COST)};
   return table_add(call, memory, owner, cost);
 }
 
 bool memory_check_mapped(call_t *call, const memory_t *memory) {
   return !memory->is_unmapped ||
-         fail(call, FAIL_DISPOSED, "The view ended when its GL resource was unmapped");
+         fail(call, FAILURE_DISPOSED, "The view ended when its GL resource was unmapped");
 }
 
 memory_t *arg_memory(call_t *call, int index) {
@@ -89,7 +89,7 @@ memory_t *arg_memory(call_t *call, int index) {
 place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes) {
   place_t place = {memory, offset};
   if (place.memory && place.offset + bytes > place.memory->capacity) {
-    fail(call, FAIL_RANGE, "Bytes %zu to %zu lie outside a buffer of %zu bytes", place.offset,
+    fail(call, FAILURE_RANGE, "Bytes %zu to %zu lie outside a buffer of %zu bytes", place.offset,
          place.offset + bytes, place.memory->length);
   }
   return place;

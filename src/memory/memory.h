@@ -4,14 +4,14 @@
 #include "memory/usage.h"
 
 typedef struct memory memory_t;
-typedef struct keepsake keepsake_t;
+typedef struct host_reference host_reference_t;
 typedef struct share share_t;
 typedef struct host_pages host_pages_t;
 
 typedef struct {
   // What it counts towards, or STAT_COUNT for memory that is not ours.
   stat_t stat;
-  pool_t pool;
+  budget_kind_t budget;
   // Offers memory that nobody holds for reuse. Returns false to have it freed.
   bool (*recycle)(memory_t *memory);
   // Gives it back to the driver, on the reaper's thread.
@@ -37,7 +37,7 @@ struct memory {
   usage_t own_usage;
 
   host_pages_t *pages;
-  keepsake_t *keepsake;
+  host_reference_t *host_reference;
   share_t *import;
   // What shareable memory maps.
   CUmemGenericAllocationHandle allocation;

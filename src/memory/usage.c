@@ -15,7 +15,7 @@ static bool is_pending(const use_t *use) {
 }
 
 // Slots never move to another index, so a visit can let go of the lock between them.
-static use_t *slot_for(usage_t *usage, const stream_t *stream) {
+static use_t *use_for(usage_t *usage, const stream_t *stream) {
   use_t *vacant = NULL;
   for (unsigned i = 0; i <= usage->more_count; i++) {
     use_t *use = use_at(usage, i);
@@ -39,7 +39,7 @@ void usages_add(usage_t *const *usages, size_t count, stream_t *stream) {
   bool is_remembered = true;
   core_lock();
   for (size_t i = 0; i < count; i++) {
-    use_t *use = slot_for(usages[i], stream);
+    use_t *use = use_for(usages[i], stream);
     if (use) *use = (use_t){stream, ticket};
     is_remembered &= use != NULL;
   }
@@ -54,11 +54,11 @@ bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *dat
   core_lock();
   for (unsigned i = 0; going && i <= usage->more_count; i++) {
     use_t use = *use_at(usage, i);
-    if (!use.stream || !stream_pin_if_pending(use.stream, use.ticket)) continue;
+    if (!use.stream || !stream_lease_if_pending(use.stream, use.ticket)) continue;
     core_unlock();
     going = visit(call, use.stream, use.ticket, data);
     core_lock();
-    use.stream->pins--;
+    use.stream->leases--;
   }
   core_unlock();
   return going;

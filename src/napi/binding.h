@@ -20,7 +20,7 @@ typedef struct {
   X(allocator)           \
   X(host_memory)         \
   X(foreign_memory)      \
-  X(keepsake)            \
+  X(host_reference)      \
   X(ipc)                 \
   X(shareable)           \
   X(socket)              \

@@ -28,7 +28,7 @@ bool fail_cuda(call_t *call, const char *function, CUresult status, const char *
   call->status = status;
   va_list values;
   va_start(values, format);
-  record_failure(call, FAIL_CUDA, format, values);
+  record_failure(call, FAILURE_CUDA, format, values);
   va_end(values);
   return false;
 }
@@ -42,7 +42,8 @@ bool fail_status(call_t *call, const char *function, CUresult status) {
 bool fail_napi(call_t *call) {
   const napi_extended_error_info *info = NULL;
   napi_get_last_error_info(call->env, &info);
-  return fail(call, FAIL_TYPE, "%s", info && info->error_message ? info->error_message : "Failed");
+  return fail(call, FAILURE_TYPE, "%s",
+              info && info->error_message ? info->error_message : "Failed");
 }
 
 bool fail_no_thread(call_t *call) {
@@ -50,7 +51,7 @@ bool fail_no_thread(call_t *call) {
                    "no thread could be started");
 }
 
-void call_forgive(call_t *call) {
+void call_clear_failure(call_t *call) {
   free(call->message);
   call->message = NULL;
   call->function = NULL;
@@ -83,7 +84,7 @@ void call_throw(call_t *call) {
 
 void call_end(call_t *call) {
   context_leave(call);
-  if (call->failed) call_forgive(call);
+  if (call->failed) call_clear_failure(call);
 }
 
 bool status_is_fatal(CUresult status) {

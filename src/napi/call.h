@@ -19,12 +19,12 @@ typedef struct context context_t;
 
 // lib/error.js turns each into an error class, in this order.
 typedef enum {
-  FAIL_CUDA,
-  FAIL_TYPE,
-  FAIL_RANGE,
-  FAIL_DISPOSED,
-  FAIL_GL,
-  FAIL_NVRTC
+  FAILURE_CUDA,
+  FAILURE_TYPE,
+  FAILURE_RANGE,
+  FAILURE_DISPOSED,
+  FAILURE_GL,
+  FAILURE_NVRTC
 } failure_kind_t;
 
 typedef struct call {
@@ -50,7 +50,7 @@ bool fail_cuda(call_t *call, const char *function, CUresult status, const char *
 bool fail_status(call_t *call, const char *function, CUresult status);
 bool fail_napi(call_t *call);
 bool fail_no_thread(call_t *call);
-void call_forgive(call_t *call);
+void call_clear_failure(call_t *call);
 // Throws the call's failure, if it has one.
 void call_throw(call_t *call);
 // Puts back the thread's context and drops any failure that was not thrown.

@@ -6,7 +6,7 @@
 #include "napi/binding.h"
 #include "stream/reaper.h"
 
-struct keepsake {
+struct host_reference {
   link_t link;
   // Null once its JavaScript thread has ended. Guarded by the core lock.
   instance_t *instance;
@@ -14,77 +14,79 @@ struct keepsake {
   bool blocks_exit;
 };
 
-bool keepsake_attach(call_t *call, memory_t *memory, napi_value value, bool blocks_exit) {
-  keepsake_t *keepsake = call_allocate(call, sizeof *keepsake);
-  if (!keepsake || !NAPI(call, napi_create_reference, value, 1, &keepsake->value)) {
-    free(keepsake);
+bool host_reference_attach(call_t *call, memory_t *memory, napi_value value, bool blocks_exit) {
+  host_reference_t *reference = call_allocate(call, sizeof *reference);
+  if (!reference || !NAPI(call, napi_create_reference, value, 1, &reference->value)) {
+    free(reference);
     return false;
   }
-  keepsake->instance = call->instance;
-  keepsake->blocks_exit = blocks_exit;
-  memory->keepsake = keepsake;
+  reference->instance = call->instance;
+  reference->blocks_exit = blocks_exit;
+  memory->host_reference = reference;
   core_lock();
-  list_append(&call->instance->keepsakes, &keepsake->link);
+  list_append(&call->instance->host_references, &reference->link);
   core_unlock();
   return true;
 }
 
-void keepsake_spend(keepsake_t *keepsake) {
-  if (!keepsake) return;
+void host_reference_release(host_reference_t *reference) {
+  if (!reference) return;
   core_lock();
-  instance_t *instance = keepsake->instance;
+  instance_t *instance = reference->instance;
   if (instance) {
-    if (list_is_empty(&instance->spent_keepsakes)) instance_notify(instance, NEWS_OF_KEEPSAKES);
-    list_remove(&keepsake->link);
-    list_append(&instance->spent_keepsakes, &keepsake->link);
+    if (list_is_empty(&instance->released_references))
+      instance_notify(instance, REFERENCES_RELEASED);
+    list_remove(&reference->link);
+    list_append(&instance->released_references, &reference->link);
   } else {
-    free(keepsake);
+    free(reference);
   }
   core_unlock();
 }
 
-static keepsake_t *take_spent(instance_t *instance) {
-  keepsake_t *keepsake = NULL;
+static host_reference_t *take_released(instance_t *instance) {
+  host_reference_t *reference = NULL;
   core_lock();
-  if (!list_is_empty(&instance->spent_keepsakes)) {
-    keepsake = CONTAINER_OF(list_take_first(&instance->spent_keepsakes), keepsake_t, link);
+  if (!list_is_empty(&instance->released_references)) {
+    reference =
+        CONTAINER_OF(list_take_first(&instance->released_references), host_reference_t, link);
   }
   core_unlock();
-  return keepsake;
+  return reference;
 }
 
-void keepsakes_tear_down(call_t *call) {
+void host_references_tear_down(call_t *call) {
   instance_t *instance = call->instance;
   bool must_wait = false;
   core_lock();
-  LIST_FOR_EACH (item, &instance->keepsakes) {
-    must_wait |= CONTAINER_OF(item, keepsake_t, link)->blocks_exit;
+  LIST_FOR_EACH (item, &instance->host_references) {
+    must_wait |= CONTAINER_OF(item, host_reference_t, link)->blocks_exit;
   }
   core_unlock();
   if (must_wait) reaper_drain();
 
   core_lock();
-  LIST_FOR_EACH (item, &instance->keepsakes) {
-    keepsake_t *keepsake = CONTAINER_OF(item, keepsake_t, link);
-    napi_delete_reference(call->env, keepsake->value);
-    keepsake->instance = NULL;
+  LIST_FOR_EACH (item, &instance->host_references) {
+    host_reference_t *reference = CONTAINER_OF(item, host_reference_t, link);
+    napi_delete_reference(call->env, reference->value);
+    reference->instance = NULL;
   }
   core_unlock();
-  for (keepsake_t *keepsake; (keepsake = take_spent(instance));) {
-    napi_delete_reference(call->env, keepsake->value);
-    free(keepsake);
+  for (host_reference_t *reference; (reference = take_released(instance));) {
+    napi_delete_reference(call->env, reference->value);
+    free(reference);
   }
 }
 
-// takeSpentKeepsake(): one value that is no longer needed, or undefined.
+// takeReleasedReference(): one value that is no longer needed, or undefined.
 static napi_value take(call_t *call) {
-  keepsake_t *keepsake = take_spent(call->instance);
-  if (!keepsake) return NULL;
+  host_reference_t *reference = take_released(call->instance);
+  if (!reference) return NULL;
   napi_value value = NULL;
-  NAPI(call, napi_get_reference_value, keepsake->value, &value);
-  napi_delete_reference(call->env, keepsake->value);
-  free(keepsake);
+  NAPI(call, napi_get_reference_value, reference->value, &value);
+  napi_delete_reference(call->env, reference->value);
+  free(reference);
   return value;
 }
 
-const binding_t keepsake_bindings[] = {{"takeSpentKeepsake", take}, {0}};
+const binding_t host_reference_bindings[] = {{"takeReleasedReference", take}, {0}};

@@ -19,8 +19,8 @@ static void release_instance_data(napi_env env, void *instance, void *hint) {
 void instance_create(call_t *call) {
   instance_t *instance = object_create(call, sizeof *instance, &instance_class, NULL);
   if (!instance) return;
-  list_init(&instance->keepsakes);
-  list_init(&instance->spent_keepsakes);
+  list_init(&instance->host_references);
+  list_init(&instance->released_references);
   if (!NAPI(call, napi_set_instance_data, instance, release_instance_data, NULL)) free(instance);
 }
 
@@ -31,17 +31,17 @@ static void tear_down(void *data) {
   instance->notifier = NULL;
   core_unlock();
 
-  gate_enter();
+  driver_lock_shared();
   table_clear(&call);
   for (int device = 0; device < MAX_DEVICES; device++) {
     for (int role = 0; role < STREAM_ROLE_COUNT; role++) {
       object_release(instance->streams[device][role]);
     }
   }
-  keepsakes_tear_down(&call);
+  host_references_tear_down(&call);
   napi_delete_reference(call.env, instance->make_error);
   call_end(&call);
-  gate_leave();
+  driver_unlock();
   object_release(instance);
 }
 

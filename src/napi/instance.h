@@ -20,17 +20,17 @@ struct instance {
   object_t object;
   napi_ref make_error;
   table_t table;
-  budget_t budgets[POOL_COUNT];
+  budget_t budgets[BUDGET_COUNT];
   stream_t *streams[MAX_DEVICES][STREAM_ROLE_COUNT];
 
   // Guarded by the core lock.
   napi_threadsafe_function notifier;
-  link_t keepsakes;
-  link_t spent_keepsakes;
+  link_t host_references;
+  link_t released_references;
 };
 
-// What instance_notify sends in place of a wait's id when keepsakes are spent.
-#define NEWS_OF_KEEPSAKES 0
+// What instance_notify sends in place of a wait's id when host_references are spent.
+#define REFERENCES_RELEASED 0
 
 void instance_create(call_t *call);
 // Calls the JavaScript listener from any thread, if it still exists. Needs the core lock.

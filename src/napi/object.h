@@ -31,7 +31,7 @@ struct object {
   // Its place in the one list that holds it: a cache's, the poller's or the reaper's.
   link_t link;
   // The reaper's own.
-  uint64_t reaper_turn;
+  uint64_t reaper_sequence;
   size_t stalling_bytes;
 };
 

@@ -45,7 +45,7 @@ static napi_value find(call_t *call) {
 static napi_value invoke(call_t *call) {
   const thunk_entry_t *entry = arg_address(call, 0);
   void *function = arg_address(call, 1);
-  slot_t *slots = arg_address(call, 2);
+  thunk_slot_t *slots = arg_address(call, 2);
   device_t *device = arg_is_given(call, 3) ? arg_device(call, 3) : NULL;
   if (call->failed || (device && !device_begin_reset(call, device))) return NULL;
 

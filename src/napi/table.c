@@ -43,7 +43,7 @@ static void release_entry(call_t *call, entry_t *entry) {
   table_t *table = &call->instance->table;
   object_t *object = entry->object;
   drop_owner(call, entry);
-  call->instance->budgets[entry->cost.pool].held -= entry->cost.bytes;
+  call->instance->budgets[entry->cost.budget].held -= entry->cost.bytes;
   entry->object = NULL;
   entry->generation = entry->generation % (GENERATION_LIMIT - 1) + 1;
   entry->next_free = table->first_free;
@@ -61,7 +61,7 @@ napi_value table_add(call_t *call, void *object, napi_value owner, cost_t cost) 
   }
   entry->object = object;
   entry->cost = cost;
-  call->instance->budgets[cost.pool].held += cost.bytes;
+  call->instance->budgets[cost.budget].held += cost.bytes;
 
   resource_id_t id = (resource_id_t)entry->generation << INDEX_BITS | (entry - table->entries);
   napi_value result = make_number(call, (double)id);
@@ -95,11 +95,11 @@ static bool was_reset(const object_t *object) {
 void *table_get_by_id(call_t *call, resource_id_t id, const object_class_t *class) {
   entry_t *entry = entry_with_id(call, id);
   if (!entry || entry->object->class != class) {
-    fail(call, FAIL_DISPOSED, "The %s has been disposed", class->name);
+    fail(call, FAILURE_DISPOSED, "The %s has been disposed", class->name);
     return NULL;
   }
   if (!was_reset(entry->object)) return entry->object;
-  fail(call, FAIL_DISPOSED, "The %s was disposed when device %d was reset", class->name,
+  fail(call, FAILURE_DISPOSED, "The %s was disposed when device %d was reset", class->name,
        entry->object->context->ordinal);
   return NULL;
 }

@@ -28,7 +28,8 @@ double arg_number(call_t *call, int index) {
 static int64_t arg_integer(call_t *call, int index, double least, double most) {
   double value = arg_number(call, index);
   if (value >= least && value <= most && value == (double)(int64_t)value) return (int64_t)value;
-  fail(call, FAIL_RANGE, "Expected an integer from %.0f to %.0f, but got %g", least, most, value);
+  fail(call, FAILURE_RANGE, "Expected an integer from %.0f to %.0f, but got %g", least, most,
+       value);
   return 0;
 }
 
@@ -53,7 +54,8 @@ void arg_string(call_t *call, int index, char *text, size_t capacity) {
   text[0] = '\0';
   if (!NAPI(call, napi_get_value_string_utf8, call->args[index], NULL, 0, &length)) return;
   if (length >= capacity) {
-    fail(call, FAIL_RANGE, "Expected a string of under %zu bytes, but got %zu", capacity, length);
+    fail(call, FAILURE_RANGE, "Expected a string of under %zu bytes, but got %zu", capacity,
+         length);
     return;
   }
   NAPI(call, napi_get_value_string_utf8, call->args[index], text, capacity, NULL);

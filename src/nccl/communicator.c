@@ -65,7 +65,7 @@ static void communicator_retire(object_t *object) {
 }
 
 static void communicator_disown(object_t *object) {
-  conductor_dismiss((communicator_t *)object);
+  progress_thread_stop((communicator_t *)object);
 }
 
 static const object_class_t communicator_class = {
@@ -78,7 +78,7 @@ static const object_class_t communicator_class = {
 static napi_value create(call_t *call) {
   context_t *context = arg_context(call, 2);
   bytes_t id = arg_bytes(call, 3);
-  if (id.length != sizeof(ncclUniqueId)) fail(call, FAIL_RANGE, "An NCCL id has 128 bytes");
+  if (id.length != sizeof(ncclUniqueId)) fail(call, FAILURE_RANGE, "An NCCL id has 128 bytes");
   communicator_t *communicator =
       call->failed ? NULL : object_create(call, sizeof *communicator, &communicator_class, context);
   if (!communicator) return NULL;
@@ -90,7 +90,7 @@ static napi_value create(call_t *call) {
   if (arg_nccl(call, 1, &communicator->nccl)) {
     communicator->stream = stream_create(call, context, 0, NULL);
   }
-  if (!call->failed) conductor_start(call, communicator);
+  if (!call->failed) progress_thread_start(call, communicator);
   return table_add(call, communicator, call->args[0], HEAVY_HANDLE_COST);
 }
 
@@ -129,7 +129,7 @@ static void add_operation(call_t *call, request_t *request, const row_t *row, si
       .count = (size_t)row->count,
   };
   if (op->type >= COUNT_OF(TYPE_BYTES)) {
-    fail(call, FAIL_RANGE, "NCCL has no such type");
+    fail(call, FAILURE_RANGE, "NCCL has no such type");
     return;
   }
   size_t bytes = op->count * TYPE_BYTES[op->type];
@@ -158,7 +158,7 @@ static napi_value submit(call_t *call) {
     add_operation(call, request, (const row_t *)rows.data + i, communicator->size);
   }
   napi_value id = table_add(call, request, NULL, NO_COST);
-  if (!call->failed) conductor_submit(communicator, request);
+  if (!call->failed) progress_thread_submit(communicator, request);
   return id;
 }
 

@@ -28,63 +28,62 @@ typedef struct {
   // The first failure, which every later request shares.
   outcome_t outcome;
   const char *detail;
-} conductor_t;
+} progress_t;
 
 static os_mutex_t mutex = OS_MUTEX_INIT;
 static os_cond_t changed = OS_COND_INIT;
 static int running;
 static atomic_bool exiting;
 
-static bool give_up(conductor_t *conductor, outcome_t outcome, const char *detail) {
-  if (conductor->outcome == OUTCOME_DONE) {
-    conductor->outcome = outcome;
-    conductor->detail = detail;
+static bool give_up(progress_t *progress, outcome_t outcome, const char *detail) {
+  if (progress->outcome == OUTCOME_DONE) {
+    progress->outcome = outcome;
+    progress->detail = detail;
   }
   return false;
 }
 
-static bool check_nccl(conductor_t *conductor, ncclResult_t status) {
+static bool check_nccl(progress_t *progress, ncclResult_t status) {
   return status == ncclSuccess || status == ncclInProgress ||
-         give_up(conductor, OUTCOME_FAILED,
-                 conductor->communicator->nccl.ncclGetErrorString(status));
+         give_up(progress, OUTCOME_FAILED, progress->communicator->nccl.ncclGetErrorString(status));
 }
 
-static bool check_driver(conductor_t *conductor, CUresult status) {
+static bool check_driver(progress_t *progress, CUresult status) {
   const char *text = "the driver failed";
   if (status == CUDA_SUCCESS || status == CUDA_ERROR_NOT_READY) return true;
   driver.cuGetErrorString(status, &text);
-  return give_up(conductor, OUTCOME_FAILED, text);
+  return give_up(progress, OUTCOME_FAILED, text);
 }
 
-static bool is_wanted(conductor_t *conductor) {
-  return !(conductor->communicator->is_disposed || exiting) ||
-         give_up(conductor, OUTCOME_DISPOSED, NULL);
+static bool is_wanted(progress_t *progress) {
+  return !(progress->communicator->is_disposed || exiting) ||
+         give_up(progress, OUTCOME_DISPOSED, NULL);
 }
 
 // Waits for NCCL to finish the last call, and then for the event, if there is one.
-static bool await_progress(conductor_t *conductor, CUevent event) {
-  const nccl_t *nccl = &conductor->communicator->nccl;
-  while (is_wanted(conductor)) {
-    CUresult progress = event ? driver.cuEventQuery(event) : CUDA_SUCCESS;
+static bool await_completion(progress_t *progress, CUevent event) {
+  const nccl_t *nccl = &progress->communicator->nccl;
+  while (is_wanted(progress)) {
+    CUresult event_status = event ? driver.cuEventQuery(event) : CUDA_SUCCESS;
     ncclResult_t state = ncclSuccess;
-    if (!check_driver(conductor, progress)) return false;
+    if (!check_driver(progress, event_status)) return false;
     // A peer that is finished may leave at once, which is no failure of work that has ended.
-    if (event && progress == CUDA_SUCCESS) return true;
-    if (!check_nccl(conductor, nccl->ncclCommGetAsyncError(conductor->handle, &state)) ||
-        !check_nccl(conductor, state)) {
+    if (event && event_status == CUDA_SUCCESS) return true;
+    if (!check_nccl(progress, nccl->ncclCommGetAsyncError(progress->handle, &state)) ||
+        !check_nccl(progress, state)) {
       return false;
     }
     if (!event && state == ncclSuccess) return true;
 
-    int64_t age = os_now_us() - conductor->started_at;
-    if (age > conductor->timeout_us) return give_up(conductor, OUTCOME_TIMED_OUT, NULL);
+    int64_t age = os_now_us() - progress->started_at;
+    if (age > progress->timeout_us) return give_up(progress, OUTCOME_TIMED_OUT, NULL);
     if (age / AGE_DIVISOR >= SHORTEST_SLEEP_US)
       os_sleep_us(MIN(age / AGE_DIVISOR, LONGEST_SLEEP_US));
   }
   return false;
 }
 
-static void await_conductors(void) {
+static void await_progress_threads(void) {
   int64_t deadline = os_now_us() + EXIT_PATIENCE_US;
   os_lock(&mutex);
   exiting = true;
@@ -94,24 +93,23 @@ static void await_conductors(void) {
   os_unlock(&mutex);
 }
 
-static void join(conductor_t *conductor) {
-  const communicator_t *communicator = conductor->communicator;
+static void join(progress_t *progress) {
+  const communicator_t *communicator = progress->communicator;
   ncclConfig_t config = {
       .size = offsetof(ncclConfig_t, blocking) + sizeof config.blocking,
       .magic = CONFIG_MAGIC,
       .version = CONFIG_VERSION,
   };
-  if (!check_driver(conductor, driver.cuCtxSetCurrent(communicator->object.context->handle)) ||
-      !check_driver(conductor,
-                    driver.cuEventCreate(&conductor->finished, CU_EVENT_DISABLE_TIMING))) {
+  if (!check_driver(progress, driver.cuCtxSetCurrent(communicator->object.context->handle)) ||
+      !check_driver(progress, driver.cuEventCreate(&progress->finished, CU_EVENT_DISABLE_TIMING))) {
     return;
   }
   ncclResult_t status = communicator->nccl.ncclCommInitRankConfig(
-      &conductor->handle, communicator->size, communicator->id, communicator->rank, &config);
+      &progress->handle, communicator->size, communicator->id, communicator->rank, &config);
   // NCCL has set up its own teardown by now, and handlers run last to first.
   static atomic_flag is_hooked = ATOMIC_FLAG_INIT;
-  if (!atomic_flag_test_and_set(&is_hooked)) (void)atexit(await_conductors);
-  if (check_nccl(conductor, status)) await_progress(conductor, NULL);
+  if (!atomic_flag_test_and_set(&is_hooked)) (void)atexit(await_progress_threads);
+  if (check_nccl(progress, status)) await_completion(progress, NULL);
 }
 
 static ncclResult_t enqueue(const nccl_t *nccl, const operation_t *op, ncclComm_t handle,
@@ -136,64 +134,64 @@ static ncclResult_t enqueue(const nccl_t *nccl, const operation_t *op, ncclComm_
   return ncclInvalidArgument;
 }
 
-static void operate(conductor_t *conductor, const request_t *request) {
-  const nccl_t *nccl = &conductor->communicator->nccl;
+static void operate(progress_t *progress, const request_t *request) {
+  const nccl_t *nccl = &progress->communicator->nccl;
   CUstream stream = request->stream->handle;
-  if (!check_nccl(conductor, nccl->ncclGroupStart())) return;
-  for (size_t i = 0; i < request->count && conductor->outcome == OUTCOME_DONE; i++) {
-    check_nccl(conductor, enqueue(nccl, &request->operations[i], conductor->handle, stream));
+  if (!check_nccl(progress, nccl->ncclGroupStart())) return;
+  for (size_t i = 0; i < request->count && progress->outcome == OUTCOME_DONE; i++) {
+    check_nccl(progress, enqueue(nccl, &request->operations[i], progress->handle, stream));
   }
-  if (check_nccl(conductor, nccl->ncclGroupEnd()) && await_progress(conductor, NULL) &&
-      check_driver(conductor, driver.cuEventRecord(conductor->finished, stream))) {
-    await_progress(conductor, conductor->finished);
+  if (check_nccl(progress, nccl->ncclGroupEnd()) && await_completion(progress, NULL) &&
+      check_driver(progress, driver.cuEventRecord(progress->finished, stream))) {
+    await_completion(progress, progress->finished);
   }
 }
 
 // Sends what NCCL still holds for the peers.
-static void flush(conductor_t *conductor) {
-  if (check_nccl(conductor, conductor->communicator->nccl.ncclCommFinalize(conductor->handle))) {
-    await_progress(conductor, NULL);
+static void flush(progress_t *progress) {
+  if (check_nccl(progress, progress->communicator->nccl.ncclCommFinalize(progress->handle))) {
+    await_completion(progress, NULL);
   }
 }
 
 // Returns once NCCL's kernels have stopped.
-static void leave(conductor_t *conductor) {
-  communicator_t *communicator = conductor->communicator;
-  if (conductor->has_left) return;
-  if (conductor->handle) communicator->nccl.ncclCommAbort(conductor->handle);
-  if (conductor->finished) driver.cuEventDestroy(conductor->finished);
+static void leave(progress_t *progress) {
+  communicator_t *communicator = progress->communicator;
+  if (progress->has_left) return;
+  if (progress->handle) communicator->nccl.ncclCommAbort(progress->handle);
+  if (progress->finished) driver.cuEventDestroy(progress->finished);
   communicator->object.context->communicators--;
-  conductor->has_left = true;
+  progress->has_left = true;
 }
 
 // It is inside the gate throughout, so the reaper cannot close that and then stall behind NCCL.
-static void serve(conductor_t *conductor, request_t *request) {
-  conductor->started_at = os_now_us();
-  conductor->timeout_us = request->timeout_us;
-  gate_enter_from_background();
-  if (conductor->outcome == OUTCOME_DONE && is_wanted(conductor)) {
-    if (request->goal == GOAL_JOIN) join(conductor);
-    if (request->goal == GOAL_OPERATE) operate(conductor, request);
-    if (request->goal == GOAL_CLOSE) flush(conductor);
+static void serve(progress_t *progress, request_t *request) {
+  progress->started_at = os_now_us();
+  progress->timeout_us = request->timeout_us;
+  driver_lock_shared_in_background();
+  if (progress->outcome == OUTCOME_DONE && is_wanted(progress)) {
+    if (request->goal == GOAL_JOIN) join(progress);
+    if (request->goal == GOAL_OPERATE) operate(progress, request);
+    if (request->goal == GOAL_CLOSE) flush(progress);
   }
-  request->outcome = conductor->outcome;
-  request->detail = conductor->detail;
-  if (request->goal == GOAL_CLOSE) give_up(conductor, OUTCOME_DISPOSED, NULL);
-  if (conductor->outcome != OUTCOME_DONE) leave(conductor);
+  request->outcome = progress->outcome;
+  request->detail = progress->detail;
+  if (request->goal == GOAL_CLOSE) give_up(progress, OUTCOME_DISPOSED, NULL);
+  if (progress->outcome != OUTCOME_DONE) leave(progress);
   request_empty(request);
-  gate_leave();
+  driver_unlock();
 
   job_finish(&request->job);
   object_release(request);
 }
 
-static void *conduct(void *data) {
-  conductor_t conductor = {.communicator = data};
-  link_t *requests = &conductor.communicator->requests;
+static void *run_progress_thread(void *data) {
+  progress_t progress = {.communicator = data};
+  link_t *requests = &progress.communicator->requests;
   int64_t awake_until = 0;
   thread_allow_during_captures();
   os_lock(&mutex);
-  while (!list_is_empty(requests) || !(conductor.communicator->is_disposed || exiting)) {
+  while (!list_is_empty(requests) || !(progress.communicator->is_disposed || exiting)) {
     if (list_is_empty(requests)) {
       if (os_now_us() > awake_until) os_wait(&changed, &mutex);
       os_unlock(&mutex);
@@ -203,16 +201,16 @@ static void *conduct(void *data) {
     }
     request_t *request = OBJECT_OF(list_take_first(requests), request_t);
     os_unlock(&mutex);
-    serve(&conductor, request);
+    serve(&progress, request);
     awake_until = os_now_us() + LINGER_US;
     os_lock(&mutex);
   }
   os_unlock(&mutex);
 
-  gate_enter_from_background();
-  leave(&conductor);
-  object_release(conductor.communicator);
-  gate_leave();
+  driver_lock_shared_in_background();
+  leave(&progress);
+  object_release(progress.communicator);
+  driver_unlock();
   os_lock(&mutex);
   running--;
   os_wake_all(&changed);
@@ -220,9 +218,9 @@ static void *conduct(void *data) {
   return NULL;
 }
 
-bool conductor_start(call_t *call, communicator_t *communicator) {
+bool progress_thread_start(call_t *call, communicator_t *communicator) {
   os_lock(&mutex);
-  bool started = os_start_thread("cudajs-nccl", conduct, object_retain(communicator));
+  bool started = os_start_thread("cudajs-nccl", run_progress_thread, object_retain(communicator));
   running += started;
   communicator->object.context->communicators += started;
   os_unlock(&mutex);
@@ -230,7 +228,7 @@ bool conductor_start(call_t *call, communicator_t *communicator) {
   return started || fail_no_thread(call);
 }
 
-void conductor_submit(communicator_t *communicator, request_t *request) {
+void progress_thread_submit(communicator_t *communicator, request_t *request) {
   object_retain(request);
   os_lock(&mutex);
   list_append(&communicator->requests, &request->job.object.link);
@@ -238,7 +236,7 @@ void conductor_submit(communicator_t *communicator, request_t *request) {
   os_unlock(&mutex);
 }
 
-void conductor_dismiss(communicator_t *communicator) {
+void progress_thread_stop(communicator_t *communicator) {
   os_lock(&mutex);
   communicator->is_disposed = true;
   os_wake_all(&changed);

@@ -31,7 +31,7 @@ event_t *arg_event(call_t *call, int index) {
 
 // eventCreate(owner, device, timing, interprocess)
 static napi_value create(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   context_t *context = arg_context(call, 1);
   bool timing = arg_bool(call, 2);
   bool interprocess = arg_bool(call, 3);

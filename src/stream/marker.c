@@ -4,44 +4,44 @@
 
 #include "api/driver_lock.h"
 
-static mark_t *take_mark(call_t *call, context_t *context) {
-  mark_t *mark = NULL;
+static marker_t *take_marker(call_t *call, context_t *context) {
+  marker_t *marker = NULL;
   core_lock();
-  if (!list_is_empty(&context->spare_marks)) {
-    mark = CONTAINER_OF(list_take_first(&context->spare_marks), mark_t, link);
+  if (!list_is_empty(&context->spare_markers)) {
+    marker = CONTAINER_OF(list_take_first(&context->spare_markers), marker_t, link);
   }
   core_unlock();
-  if (mark) return mark;
+  if (marker) return marker;
 
-  mark = call_allocate(call, sizeof *mark);
-  if (mark && CU(call, cuEventCreate, &mark->event, CU_EVENT_DISABLE_TIMING)) return mark;
-  free(mark);
+  marker = call_allocate(call, sizeof *marker);
+  if (marker && CU(call, cuEventCreate, &marker->event, CU_EVENT_DISABLE_TIMING)) return marker;
+  free(marker);
   return NULL;
 }
 
-mark_t *mark_stream(call_t *call, stream_t *stream, ticket_t ticket) {
+marker_t *marker_record(call_t *call, stream_t *stream, ticket_t ticket) {
   context_t *context = stream->object.context;
-  mark_t *mark = context_enter(call, context) ? take_mark(call, context) : NULL;
-  if (!mark) return NULL;
+  marker_t *marker = context_enter(call, context) ? take_marker(call, context) : NULL;
+  if (!marker) return NULL;
 
-  mark->stream = stream;
-  mark->ticket = ticket;
+  marker->stream = stream;
+  marker->ticket = ticket;
   core_lock();
-  stream->pins++;
+  stream->leases++;
   core_unlock();
-  if (CU(call, cuEventRecord, mark->event, stream->handle)) return mark;
-  mark_release(mark);
+  if (CU(call, cuEventRecord, marker->event, stream->handle)) return marker;
+  marker_release(marker);
   return NULL;
 }
 
-void mark_release(mark_t *mark) {
-  context_t *context = mark->stream->object.context;
+void marker_release(marker_t *marker) {
+  context_t *context = marker->stream->object.context;
   core_lock();
-  mark->stream->pins--;
+  marker->stream->leases--;
   if (context->alive) {
-    list_prepend(&context->spare_marks, &mark->link);
+    list_prepend(&context->spare_markers, &marker->link);
   } else {
-    free(mark);
+    free(marker);
   }
   core_unlock();
 }
@@ -49,17 +49,17 @@ void mark_release(mark_t *mark) {
 bool stream_follow(call_t *call, stream_t *follower, stream_t *leader) {
   if (follower == leader) return context_enter(call, follower->object.context);
 
-  mark_t *mark = mark_stream(call, leader, leader->issued);
-  if (!mark) return false;
+  marker_t *marker = marker_record(call, leader, leader->issued);
+  if (!marker) return false;
   bool queued = context_enter(call, follower->object.context) &&
-                CU(call, cuStreamWaitEvent, follower->handle, mark->event, 0);
-  mark_release(mark);
+                CU(call, cuStreamWaitEvent, follower->handle, marker->event, 0);
+  marker_release(marker);
   return queued;
 }
 
-void marks_abandon(context_t *context) {
+void markers_abandon(context_t *context) {
   core_lock();
-  LIST_FOR_EACH (item, &context->spare_marks) free(CONTAINER_OF(item, mark_t, link));
-  list_init(&context->spare_marks);
+  LIST_FOR_EACH (item, &context->spare_markers) free(CONTAINER_OF(item, marker_t, link));
+  list_init(&context->spare_markers);
   core_unlock();
 }

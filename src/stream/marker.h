@@ -6,15 +6,15 @@
 typedef struct {
   link_t link;
   CUevent event;
-  // Pinned for as long as the mark is out.
+  // Pinned for as long as the marker is out.
   stream_t *stream;
   ticket_t ticket;
-} mark_t;
+} marker_t;
 
 // Marks the present end of a stream that is held or pinned. `ticket` is already issued.
-mark_t *mark_stream(call_t *call, stream_t *stream, ticket_t ticket);
-void mark_release(mark_t *mark);
+marker_t *marker_record(call_t *call, stream_t *stream, ticket_t ticket);
+void marker_release(marker_t *marker);
 // Makes `follower` wait for what is queued on `leader` now. Leaves the follower's context current.
 bool stream_follow(call_t *call, stream_t *follower, stream_t *leader);
 // After a reset, which destroyed the events.
-void marks_abandon(context_t *context);
+void markers_abandon(context_t *context);

@@ -51,9 +51,9 @@ void *poller_run(void *unused) {
     list_take_all(&watched, &adopted);
     core_unlock();
 
-    gate_enter_from_background();
+    driver_lock_shared_in_background();
     LIST_FOR_EACH (item, &watched) check(OBJECT_OF(item, wait_t), pass);
-    gate_leave();
+    driver_unlock();
   }
   return unused;
 }

@@ -6,18 +6,18 @@
 #define SHORTEST_RETRY_US 1000
 #define LONGEST_RETRY_US 32000
 // How long other threads are kept outside the gate at a time.
-#define CLOSED_GATE_US 1000
+#define EXCLUSIVE_LOCK_US 1000
 // This share of a device may wait for it to be idle. A small object counts as a large one, so that
 // their number is bounded too.
 #define BACKLOG_DIVISOR 8
 #define LEAST_STALLING_BYTES MIB
 
 static link_t submitted = LIST_INIT(submitted);
-static uint64_t last_turn;
-// Every object up to this turn is destroyed.
-static uint64_t finished_turn;
+static uint64_t last_sequence;
+// Every object up to this sequence is destroyed.
+static uint64_t finished_sequence;
 // Somebody is blocked until this one.
-static uint64_t awaited_turn;
+static uint64_t awaited_sequence;
 static atomic_size_t backlog_bytes;
 static os_cond_t has_work = OS_COND_INIT;
 static os_cond_t made_progress = OS_COND_INIT;
@@ -26,7 +26,7 @@ static void submit(object_t *object, size_t stalling_bytes) {
   object->stalling_bytes = stalling_bytes;
   backlog_bytes += stalling_bytes;
   core_lock();
-  object->reaper_turn = ++last_turn;
+  object->reaper_sequence = ++last_sequence;
   list_append(&submitted, &object->link);
   os_wake_one(&has_work);
   core_unlock();
@@ -42,9 +42,9 @@ void reaper_submit_stalling(object_t *object, size_t bytes) {
 
 void reaper_drain(void) {
   core_lock();
-  uint64_t turn = awaited_turn = last_turn;
+  uint64_t sequence = awaited_sequence = last_sequence;
   os_wake_one(&has_work);
-  while (finished_turn < turn) os_wait(&made_progress, &core_mutex);
+  while (finished_sequence < sequence) os_wait(&made_progress, &core_mutex);
   core_unlock();
 }
 
@@ -57,18 +57,18 @@ static void destroy_if_idle(object_t *object) {
   call_end(&quiet);
 }
 
-static bool can_be_put_off(const object_t *object, uint64_t urgent_turn) {
+static bool can_be_put_off(const object_t *object, uint64_t urgent_sequence) {
   return object->stalling_bytes > 0 && object->context->alive &&
-         object->reaper_turn > urgent_turn &&
+         object->reaper_sequence > urgent_sequence &&
          backlog_bytes <= object->context->total_memory / BACKLOG_DIVISOR;
 }
 
 // With the gate closed, nobody can queue work between the look at the streams and the free.
 // Returns whether it ran out of time.
-static bool destroy_while_quiet(link_t *pending) {
-  if (!gate_try_close_from_background()) return false;
+static bool destroy_on_idle_devices(link_t *pending) {
+  if (!driver_try_lock_exclusive_in_background()) return false;
   enum { UNKNOWN, IDLE, BUSY } states[MAX_DEVICES] = {UNKNOWN};
-  int64_t deadline = os_now_us() + CLOSED_GATE_US;
+  int64_t deadline = os_now_us() + EXCLUSIVE_LOCK_US;
   bool is_late = false;
   LIST_FOR_EACH (item, pending) {
     object_t *object = OBJECT_OF(item, object_t);
@@ -80,24 +80,24 @@ static bool destroy_while_quiet(link_t *pending) {
     is_late = os_now_us() > deadline;
     if (is_late) break;
   }
-  gate_leave();
+  driver_unlock();
   return is_late;
 }
 
 // Returns whether more could be done at once.
-static bool destroy_what_can_be(link_t *pending, uint64_t urgent_turn) {
+static bool destroy_what_can_be(link_t *pending, uint64_t urgent_sequence) {
   bool some_put_off = false;
   LIST_FOR_EACH (item, pending) {
     object_t *object = OBJECT_OF(item, object_t);
-    if (can_be_put_off(object, urgent_turn)) {
+    if (can_be_put_off(object, urgent_sequence)) {
       some_put_off = true;
       continue;
     }
-    gate_enter_from_background();
+    driver_lock_shared_in_background();
     destroy_if_idle(object);
-    gate_leave();
+    driver_unlock();
   }
-  return some_put_off && destroy_while_quiet(pending);
+  return some_put_off && destroy_on_idle_devices(pending);
 }
 
 void *reaper_run(void *unused) {
@@ -110,20 +110,22 @@ void *reaper_run(void *unused) {
       os_wait(&has_work, &core_mutex);
     } else if (list_is_empty(&submitted)) {
       os_wait_us(&has_work, &core_mutex,
-                 finished_turn < awaited_turn ? SHORTEST_RETRY_US : retry_us);
+                 finished_sequence < awaited_sequence ? SHORTEST_RETRY_US : retry_us);
     }
-    bool has_news = !list_is_empty(&submitted);
+    bool has_new_objects = !list_is_empty(&submitted);
     list_take_all(&pending, &submitted);
-    uint64_t taken_turn = last_turn;
-    uint64_t urgent_turn = awaited_turn;
+    uint64_t taken_sequence = last_sequence;
+    uint64_t urgent_sequence = awaited_sequence;
     core_unlock();
 
-    bool has_more = destroy_what_can_be(&pending, urgent_turn);
-    retry_us = has_news || has_more ? SHORTEST_RETRY_US : MIN(2 * retry_us, LONGEST_RETRY_US);
+    bool has_more = destroy_what_can_be(&pending, urgent_sequence);
+    retry_us =
+        has_new_objects || has_more ? SHORTEST_RETRY_US : MIN(2 * retry_us, LONGEST_RETRY_US);
 
     core_lock();
-    finished_turn =
-        list_is_empty(&pending) ? taken_turn : OBJECT_OF(pending.next, object_t)->reaper_turn - 1;
+    finished_sequence = list_is_empty(&pending)
+                            ? taken_sequence
+                            : OBJECT_OF(pending.next, object_t)->reaper_sequence - 1;
     os_wake_all(&made_progress);
   }
   return unused;

@@ -8,13 +8,13 @@
 // Far above any limit that V8 sets itself, so that reporting it collects at once.
 #define PRESSURE ((int64_t)256 << 30)
 
-static const size_t first_limits[POOL_COUNT] = {
-    [POOL_DEVICE] = GIB,
-    [POOL_HOST] = 256 * MIB,
-    [POOL_HANDLES] = 64 * MIB,
+static const size_t first_limits[BUDGET_COUNT] = {
+    [BUDGET_DEVICE] = GIB,
+    [BUDGET_HOST] = 256 * MIB,
+    [BUDGET_HANDLES] = 64 * MIB,
 };
 
-void reclaim_garbage(call_t *call) {
+void collect_garbage(call_t *call) {
   int64_t total;
   if (napi_adjust_external_memory(call->env, PRESSURE, &total) == napi_ok) {
     napi_adjust_external_memory(call->env, -PRESSURE, &total);
@@ -22,20 +22,20 @@ void reclaim_garbage(call_t *call) {
   table_sweep(call);
 
   // Growing with what is really in use keeps the number of collections logarithmic.
-  for (int pool = 0; pool < POOL_COUNT; pool++) {
-    budget_t *budget = &call->instance->budgets[pool];
+  for (int kind = 0; kind < BUDGET_COUNT; kind++) {
+    budget_t *budget = &call->instance->budgets[kind];
     budget->limit = budget->held + budget->held / 2;
   }
 }
 
-void reclaim_if_due(call_t *call, pool_t pool) {
-  const budget_t *budget = &call->instance->budgets[pool];
-  if (budget->held <= first_limits[pool] + budget->limit) return;
-  reclaim_garbage(call);
+void collect_if_due(call_t *call, budget_kind_t kind) {
+  const budget_t *budget = &call->instance->budgets[kind];
+  if (budget->held <= first_limits[kind] + budget->limit) return;
+  collect_garbage(call);
 }
 
 void reclaim_everything(call_t *call) {
-  reclaim_garbage(call);
+  collect_garbage(call);
   // Destroying a graph lets go of its buffers, which then reach the cache.
   reaper_drain();
   for (int i = 0; i < device_count; i++) {
@@ -50,7 +50,7 @@ bool reclaim_after_failure(call_t *call) {
       call->status != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) {
     return false;
   }
-  call_forgive(call);
+  call_clear_failure(call);
   reclaim_everything(call);
   return true;
 }

@@ -72,11 +72,11 @@ bool nvrtc_open(call_t *call, const char *path, const char *builtins, nvrtc_t *n
   // NVRTC opens its builtins by name alone, which finds them only if they are loaded already.
   if (builtins[0]) os_open_library(builtins);
   void *library = os_open_library(path);
-  if (!library) return fail(call, FAIL_NVRTC, "%s", os_library_error());
+  if (!library) return fail(call, FAILURE_NVRTC, "%s", os_library_error());
 
 #define X(name, symbol, result, parameters, arguments)  \
   *(void **)&nvrtc->name = os_symbol(library, #symbol); \
-  if (!nvrtc->name) fail(call, FAIL_NVRTC, "%s lacks %s", path, #symbol);
+  if (!nvrtc->name) fail(call, FAILURE_NVRTC, "%s lacks %s", path, #symbol);
   NVRTC_FUNCTIONS(X)
 #undef X
   return !call->failed;

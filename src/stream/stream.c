@@ -15,9 +15,9 @@ void stream_advance(stream_t *stream, ticket_t completed) {
   }
 }
 
-bool stream_pin_if_pending(stream_t *stream, ticket_t ticket) {
+bool stream_lease_if_pending(stream_t *stream, ticket_t ticket) {
   if (ticket <= stream->completed) return false;
-  stream->pins++;
+  stream->leases++;
   return true;
 }
 
@@ -72,7 +72,7 @@ static bool stream_is_idle(object_t *object) {
   if (!stream_has_passed(stream, last)) return false;
 
   core_lock();
-  bool idle = stream->pins == 0 && stream->issued == last;
+  bool idle = stream->leases == 0 && stream->issued == last;
   if (idle) {
     stream->open = false;
     stream_advance(stream, last);
@@ -188,11 +188,11 @@ bool streams_visit(call_t *call, context_t *context, stream_visitor_t visit, voi
     if (!stream->open || !stream->object.context->alive) continue;
     if (context && stream->object.context != context) continue;
     ticket_t ticket = stream_issue(stream);
-    stream->pins++;
+    stream->leases++;
     core_unlock();
     visit(call, stream, ticket, data);
     core_lock();
-    stream->pins--;
+    stream->leases--;
   }
   core_unlock();
   return !call->failed;
@@ -224,7 +224,7 @@ void streams_abandon(context_t *context) {
 
 // streamCreate(owner, device, priority)
 static napi_value create(call_t *call) {
-  reclaim_if_due(call, POOL_HANDLES);
+  collect_if_due(call, BUDGET_HANDLES);
   context_t *context = arg_context(call, 1);
   int priority = arg_int(call, 2);
   if (call->failed) return NULL;
@@ -241,7 +241,8 @@ static napi_value borrow(call_t *call) {
   CUcontext home;
   if (call->failed || !CU(call, cuStreamGetCtx, raw, &home)) return NULL;
   if (home != context->handle) {
-    fail(call, FAIL_TYPE, "The stream is not in the primary context of device %d. Pass { device }",
+    fail(call, FAILURE_TYPE,
+         "The stream is not in the primary context of device %d. Pass { device }",
          context->ordinal);
     return NULL;
   }

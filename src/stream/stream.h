@@ -30,7 +30,7 @@ struct stream {
 
   // Guarded by the core lock.
   bool open;
-  unsigned pins;
+  unsigned leases;
   stream_t *older;
 };
 
@@ -54,7 +54,7 @@ void stream_advance(stream_t *stream, ticket_t completed);
 
 // Keeps the stream's handle valid without holding the stream, if the ticket is still pending.
 // Needs the core lock, as does taking the pin away again.
-bool stream_pin_if_pending(stream_t *stream, ticket_t ticket);
+bool stream_lease_if_pending(stream_t *stream, ticket_t ticket);
 
 // These two take a stream that is held or pinned.
 bool stream_synchronize(call_t *call, stream_t *stream);

@@ -9,7 +9,7 @@
 
 static void wait_retire(object_t *object) {
   wait_t *wait = (wait_t *)object;
-  LIST_FOR_EACH (item, &wait->marks) mark_release(CONTAINER_OF(item, mark_t, link));
+  LIST_FOR_EACH (item, &wait->markers) marker_release(CONTAINER_OF(item, marker_t, link));
   if (wait->job) {
     core_lock();
     if (wait->job->watcher == wait) wait->job->watcher = NULL;
@@ -25,7 +25,7 @@ static const object_class_t wait_class = {.name = "wait", .retire = wait_retire}
 
 wait_t *wait_create(call_t *call) {
   wait_t *wait = call->failed ? NULL : object_create(call, sizeof *wait, &wait_class, NULL);
-  if (wait) list_init(&wait->marks);
+  if (wait) list_init(&wait->markers);
   return wait;
 }
 
@@ -37,9 +37,9 @@ void job_finish(job_t *job) {
 }
 
 bool wait_add_stream(call_t *call, stream_t *stream, ticket_t ticket, void *wait) {
-  mark_t *mark = mark_stream(call, stream, ticket);
-  if (mark) list_append(&((wait_t *)wait)->marks, &mark->link);
-  return mark != NULL;
+  marker_t *marker = marker_record(call, stream, ticket);
+  if (marker) list_append(&((wait_t *)wait)->markers, &marker->link);
+  return marker != NULL;
 }
 
 static bool event_is_done(call_t *call, context_t *context, CUevent event) {
@@ -47,13 +47,13 @@ static bool event_is_done(call_t *call, context_t *context, CUevent event) {
   return context_enter(call, context) && CU_QUERY(call, cuEventQuery, event);
 }
 
-static bool mark_is_done(call_t *call, mark_t *mark, uint64_t pass) {
-  stream_t *stream = mark->stream;
-  if (mark->ticket <= stream->completed) return true;
+static bool marker_is_done(call_t *call, marker_t *marker, uint64_t pass) {
+  stream_t *stream = marker->stream;
+  if (marker->ticket <= stream->completed) return true;
   if (pass && stream->busy_in_pass == pass) return false;
 
-  if (event_is_done(call, stream->object.context, mark->event)) {
-    stream_advance(stream, mark->ticket);
+  if (event_is_done(call, stream->object.context, marker->event)) {
+    stream_advance(stream, marker->ticket);
     return true;
   }
   if (pass && !call->failed) stream->busy_in_pass = pass;
@@ -62,8 +62,8 @@ static bool mark_is_done(call_t *call, mark_t *mark, uint64_t pass) {
 
 static bool all_done(call_t *call, wait_t *wait, uint64_t pass) {
   if (wait->job) return wait->job->is_done;
-  LIST_FOR_EACH (item, &wait->marks) {
-    if (!mark_is_done(call, CONTAINER_OF(item, mark_t, link), pass)) return false;
+  LIST_FOR_EACH (item, &wait->markers) {
+    if (!marker_is_done(call, CONTAINER_OF(item, marker_t, link), pass)) return false;
   }
   return !wait->event || event_is_done(call, wait->event->object.context, wait->event->handle);
 }

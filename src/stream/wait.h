@@ -16,7 +16,7 @@ void job_finish(job_t *job);
 
 typedef struct wait {
   object_t object;
-  link_t marks;
+  link_t markers;
   event_t *event;
   job_t *job;
 
