@@ -6,26 +6,29 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "api/driver.h"
+#include "api/library.h"
+#include "driver_api.h"
 #include "nccl_api.h"
 #include "os/os.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define PATIENCE_MS 30000
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
-#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
-static struct { DRIVER_ALL_FUNCTIONS(X) } cu;
-static struct { NCCL_ALL_FUNCTIONS(X) } nccl;
+static struct driver { DRIVER_ALL_FUNCTIONS(FUNCTION_POINTER) } cu;
+static struct nccl { NCCL_ALL_FUNCTIONS(FUNCTION_POINTER) } nccl;
+
+#define X(name, symbol, result, parameters, arguments) {#symbol, offsetof(struct driver, name)},
+static const symbol_t driver_symbols[] = {DRIVER_ALL_FUNCTIONS(X){0}};
+#undef X
+
+#define X(name, symbol, result, parameters, arguments) {#symbol, offsetof(struct nccl, name)},
+static const symbol_t nccl_symbols[] = {NCCL_ALL_FUNCTIONS(X){0}};
 #undef X
 
 EXPORT CUresult open_driver(const char *path) {
   void *library = os_open_library(path);
   if (!library) return CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
-#define X(name, symbol, result, parameters, arguments) \
-  *(void **)&cu.name = os_symbol(library, #symbol);
-  DRIVER_ALL_FUNCTIONS(X)
-#undef X
+  library_load_symbols(&cu, driver_symbols, os_symbol, library);
   return CUDA_SUCCESS;
 }
 
@@ -162,10 +165,7 @@ static ncclComm_t communicator;
 EXPORT int nccl_join(const char *path, const ncclUniqueId *id, int rank) {
   void *library = os_open_library(path);
   if (!library) return ncclSystemError;
-#define X(name, symbol, result, parameters, arguments) \
-  *(void **)&nccl.name = os_symbol(library, #symbol);
-  NCCL_ALL_FUNCTIONS(X)
-#undef X
+  library_load_symbols(&nccl, nccl_symbols, os_symbol, library);
   return (int)nccl.ncclCommInitRank(&communicator, 2, *id, rank);
 }
 

@@ -1,27 +1,22 @@
-// The driver's and NVRTC's functions, looked up by exact symbol on first use.
+// The CUDA driver's functions that the core calls. A process has one driver.
 #pragma once
 
 #include <stdbool.h>
 
+#include "api/library.h"
 #include "driver_api.h"
-#include "nvrtc_api.h"
+
+// Devices past this many are ignored.
+#define MAX_DEVICES 64
 
 typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
-#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
-  DRIVER_FUNCTIONS(X)
-#undef X
+  DRIVER_FUNCTIONS(FUNCTION_POINTER)
 } driver_t;
 
 extern driver_t driver;
 
-typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
-#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
-  NVRTC_FUNCTIONS(X)
-#undef X
-} nvrtc_t;
+// Fills in `driver`. Returns false if the library has no cuInit, and so is not a CUDA driver.
+bool driver_load_symbols(void *library);
 
-struct call;
-// A process may use several NVRTCs, so each user has its own table. `builtins` may be empty.
-bool nvrtc_open(struct call *call, const char *path, const char *builtins, nvrtc_t *nvrtc);
+// Whether the status reports a fault: an error that ends the GPU context.
+bool status_is_fatal(CUresult status);

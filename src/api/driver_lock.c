@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "device/context.h"
 #include "stream/poller.h"
 #include "stream/reaper.h"
 

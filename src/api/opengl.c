@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "api/library.h"
 #include "os/os.h"
 
 opengl_t gl;
@@ -10,25 +11,34 @@ static os_mutex_t loading = OS_MUTEX_INIT;
 static atomic_bool has_egl;
 static atomic_bool has_glx;
 
-// Under libglvnd, which NVIDIA's driver and Mesa both use, one pointer serves every context.
-static void find_gl_functions(void *(*find)(const char *)) {
-  if (gl.glGetError) return;
-#define X(result, name, parameters) *(void **)&gl.name = find(#name);
-  GL_FUNCTIONS(X)
+#define X(result, name, parameters) {#name, offsetof(opengl_t, name)},
+static const symbol_t egl_symbols[] = {EGL_FUNCTIONS(X){0}};
+static const symbol_t egl_extension_symbols[] = {EGL_EXTENSION_FUNCTIONS(X){0}};
+static const symbol_t glx_symbols[] = {GLX_FUNCTIONS(X){0}};
+static const symbol_t gl_symbols[] = {GL_FUNCTIONS(X){0}};
 #undef X
+
+static void *find_through_egl(void *library, const char *name) {
+  return gl.eglGetProcAddress(name);
 }
 
-#define FIND_IN_LIBRARY(result, name, parameters) *(void **)&gl.name = os_symbol(library, #name);
+static void *find_through_glx(void *library, const char *name) {
+  return gl.glXGetProcAddressARB(name);
+}
+
+// Under libglvnd, which NVIDIA's driver and Mesa both use, one pointer serves every context. So the
+// functions are looked up once, through whichever window system comes first.
+static void load_gl_functions(symbol_finder_t find) {
+  if (!gl.glGetError) library_load_symbols(&gl, gl_symbols, find, NULL);
+}
 
 static bool adopt_egl(void *library) {
   if (!library) return false;
   os_lock(&loading);
   if (!has_egl) {
-    EGL_FUNCTIONS(FIND_IN_LIBRARY)
-#define X(result, name, parameters) *(void **)&gl.name = gl.eglGetProcAddress(#name);
-    EGL_EXTENSION_FUNCTIONS(X)
-#undef X
-    find_gl_functions(gl.eglGetProcAddress);
+    library_load_symbols(&gl, egl_symbols, os_symbol, library);
+    library_load_symbols(&gl, egl_extension_symbols, find_through_egl, library);
+    load_gl_functions(find_through_egl);
     has_egl = true;
   }
   os_unlock(&loading);
@@ -39,8 +49,8 @@ static bool adopt_glx(void *library) {
   if (!library) return false;
   os_lock(&loading);
   if (!has_glx) {
-    GLX_FUNCTIONS(FIND_IN_LIBRARY)
-    find_gl_functions(gl.glXGetProcAddressARB);
+    library_load_symbols(&gl, glx_symbols, os_symbol, library);
+    load_gl_functions(find_through_glx);
     has_glx = true;
   }
   os_unlock(&loading);

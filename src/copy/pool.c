@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "napi/call.h"
 #include "os/os.h"
 #include "util/list.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
+#include "os/os.h"
 
 device_t devices[MAX_DEVICES];
 int device_count;

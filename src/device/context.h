@@ -7,7 +7,6 @@
 #include "napi/call.h"
 #include "util/list.h"
 
-#define MAX_DEVICES 64
 #define SIZE_CLASS_COUNT 384
 
 // What memoryStats() reports, in bytes.

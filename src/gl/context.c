@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "api/driver_lock.h"
+#include "device/context.h"
 #include "napi/binding.h"
-#include "napi/instance.h"
+#include "napi/table.h"
 
 #define MAX_EGL_DEVICES 128
 // A context holds tens of megabytes in the driver.

@@ -4,10 +4,16 @@
 #include <string.h>
 
 #include "napi/binding.h"
+#include "nvrtc_api.h"
 #include "stream/wait.h"
 
 typedef struct {
+  NVRTC_FUNCTIONS(FUNCTION_POINTER)
+} nvrtc_t;
+
+typedef struct {
   job_t job;
+  // A process may use several versions of NVRTC, so each compilation has its own functions.
   nvrtc_t nvrtc;
   char *source;
   char *name;
@@ -61,6 +67,22 @@ static void *compile(void *data) {
   os_unlock(&mutex);
   object_release(run);
   return NULL;
+}
+
+#define X(name, symbol, result, parameters, arguments) {#symbol, offsetof(nvrtc_t, name)},
+static const symbol_t nvrtc_symbols[] = {NVRTC_FUNCTIONS(X){0}};
+#undef X
+
+// `builtins` is the path of NVRTC's builtins library, and may be empty.
+static bool nvrtc_open(call_t *call, const char *path, const char *builtins, nvrtc_t *nvrtc) {
+  // NVRTC opens its builtins by name alone, which finds them only if they are loaded already.
+  if (builtins[0]) os_open_library(builtins);
+  void *library = os_open_library(path);
+  if (!library) return fail(call, FAILURE_NVRTC, "%s", os_library_error());
+
+  const char *missing = library_load_symbols(nvrtc, nvrtc_symbols, os_symbol, library);
+  if (missing) fail(call, FAILURE_NVRTC, "%s lacks %s", path, missing);
+  return !call->failed;
 }
 
 // Reads (path, builtinsPath).

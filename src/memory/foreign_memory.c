@@ -1,6 +1,5 @@
 // Memory that another library allocated.
 
-#include "memory/memory.h"
 #include "napi/binding.h"
 #include "napi/host_reference.h"
 

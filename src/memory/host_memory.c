@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "memory/memory.h"
 #include "napi/binding.h"
 #include "napi/host_reference.h"
 

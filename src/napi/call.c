@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "device/context.h"
 #include "napi/instance.h"
 
 static void record_failure(call_t *call, failure_kind_t kind, const char *format, va_list values) {
@@ -85,25 +84,6 @@ void call_throw(call_t *call) {
 void call_end(call_t *call) {
   context_leave(call);
   if (call->failed) call_clear_failure(call);
-}
-
-bool status_is_fatal(CUresult status) {
-  switch (status) {
-    case CUDA_ERROR_CONTAINED:
-    case CUDA_ERROR_ILLEGAL_ADDRESS:
-    case CUDA_ERROR_LAUNCH_TIMEOUT:
-    case CUDA_ERROR_ASSERT:
-    case CUDA_ERROR_HARDWARE_STACK_ERROR:
-    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
-    case CUDA_ERROR_MISALIGNED_ADDRESS:
-    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
-    case CUDA_ERROR_INVALID_PC:
-    case CUDA_ERROR_LAUNCH_FAILED:
-    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
-    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
-    case CUDA_ERROR_EXTERNAL_DEVICE: return true;
-    default: return false;
-  }
 }
 
 void *call_allocate(call_t *call, size_t bytes) {

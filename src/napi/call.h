@@ -6,11 +6,7 @@
 #include <stdbool.h>
 
 #include "api/driver.h"
-
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#include "util/macros.h"
 
 #define CALL_MAX_ARGS 10
 
@@ -55,8 +51,6 @@ void call_clear_failure(call_t *call);
 void call_throw(call_t *call);
 // Puts back the thread's context and drops any failure that was not thrown.
 void call_end(call_t *call);
-
-bool status_is_fatal(CUresult status);
 
 static inline bool check_cuda(call_t *call, const char *function, CUresult status) {
   return status == CUDA_SUCCESS || fail_status(call, function, status);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "napi/binding.h"
-#include "os/os.h"
 
 #define OLDEST_NCCL 21900
 
@@ -28,6 +27,10 @@ static const size_t TYPE_BYTES[] = {
     [ncclUint64] = 8, [ncclFloat16] = 2, [ncclFloat32] = 4, [ncclFloat64] = 8, [ncclBfloat16] = 2,
 };
 
+#define X(name, symbol, result, parameters, arguments) {#symbol, offsetof(nccl_t, name)},
+static const symbol_t nccl_symbols[] = {NCCL_FUNCTIONS(X){0}};
+#undef X
+
 static bool arg_nccl(call_t *call, int index, nccl_t *nccl) {
   char *path = arg_text(call, index);
   void *library = path ? os_open_library(path) : NULL;
@@ -36,11 +39,7 @@ static bool arg_nccl(call_t *call, int index, nccl_t *nccl) {
     fail_cuda(call, "dlopen", CUDA_ERROR_FILE_NOT_FOUND, "%s", os_library_error());
     return false;
   }
-  bool is_whole = true;
-#define X(name, symbol, result, parameters, arguments) \
-  is_whole &= (*(void **)&nccl->name = os_symbol(library, #symbol)) != NULL;
-  NCCL_FUNCTIONS(X)
-#undef X
+  bool is_whole = !library_load_symbols(nccl, nccl_symbols, os_symbol, library);
   int version;
   return (is_whole && nccl->ncclGetVersion(&version) == ncclSuccess && version >= OLDEST_NCCL) ||
          fail_cuda(call, "ncclGetVersion", CUDA_ERROR_NOT_SUPPORTED,

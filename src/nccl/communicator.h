@@ -8,10 +8,7 @@
 #include "stream/wait.h"
 
 typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
-#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
-  NCCL_FUNCTIONS(X)
-#undef X
+  NCCL_FUNCTIONS(FUNCTION_POINTER)
 } nccl_t;
 
 // lib/nccl has the same three lists.

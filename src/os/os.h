@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util/macros.h"
+
 typedef pthread_mutex_t os_mutex_t;
 typedef pthread_cond_t os_cond_t;
 // Readers go first, so a reader may wait for another thread that has yet to start reading.
@@ -26,10 +28,6 @@ typedef pthread_rwlock_t os_rwlock_t;
 #define os_read_lock pthread_rwlock_rdlock
 #define os_write_lock pthread_rwlock_wrlock
 #define os_rw_unlock pthread_rwlock_unlock
-
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
-#define GIB ((size_t)1 << 30)
 
 int64_t os_now_us(void);
 void os_sleep_us(int64_t microseconds);

@@ -2,7 +2,6 @@
 
 #include "memory/allocator.h"
 #include "napi/binding.h"
-#include "napi/instance.h"
 #include "stream/reaper.h"
 
 // Far above any limit that V8 sets itself, so that reporting it collects at once.
