@@ -1,47 +1,52 @@
-// The addon's entry point, and the one function through which every binding is called.
+// The addon's entry point, which exports every binding. native.d.ts, in lib/, gives their types.
 
-#include "api/driver_lock.h"
 #include "napi/binding.h"
 #include "napi/instance.h"
 
-static const binding_t *const binding_lists[] = {
-#define X(list) list##_bindings,
-    BINDING_LISTS(X)
+// A source file with bindings defines one list of them, named NAME_bindings.
+#define BINDING_LISTS(X) \
+  X(raw)                 \
+  X(table)               \
+  X(host_reference)      \
+  X(device)              \
+  X(resource)            \
+  X(profiler)            \
+  X(startup)             \
+  X(connection)          \
+  X(stream)              \
+  X(event)               \
+  X(wait)                \
+  X(poller)              \
+  X(reclaim)             \
+  X(reset)               \
+  X(memory)              \
+  X(allocator)           \
+  X(host_memory)         \
+  X(foreign_memory)      \
+  X(copy)                \
+  X(transfer)            \
+  X(ipc)                 \
+  X(shareable)           \
+  X(socket)              \
+  X(compiler)            \
+  X(module)              \
+  X(kernel)              \
+  X(graph)               \
+  X(nccl)                \
+  X(gl_context)          \
+  X(gl_interop)          \
+  X(gl_draw)
+
+#define X(list) extern const binding_t list##_bindings[];
+BINDING_LISTS(X)
 #undef X
-};
-
-static napi_value dispatch(napi_env env, napi_callback_info info) {
-  call_t call = {.env = env};
-  size_t count = CALL_MAX_ARGS;
-  const binding_t *binding;
-  if (napi_get_cb_info(env, info, &count, call.args, NULL, (void **)&binding) != napi_ok ||
-      napi_get_instance_data(env, (void **)&call.instance) != napi_ok) {
-    return NULL;
-  }
-
-  driver_lock_shared();
-  napi_value result = binding->run(&call);
-  context_leave(&call);
-  driver_unlock();
-
-  if (!call.failed) return result;
-  // Building the error runs JavaScript, which must not happen inside the gate.
-  call_throw(&call);
-  call_clear_failure(&call);
-  return NULL;
-}
 
 NAPI_MODULE_INIT() {
   call_t call = {.env = env};
   instance_create(&call);
-  for (size_t i = 0; i < COUNT_OF(binding_lists); i++) {
-    for (const binding_t *binding = binding_lists[i]; binding->name; binding++) {
-      napi_value function = NULL;
-      NAPI(&call, napi_create_function, binding->name, NAPI_AUTO_LENGTH, dispatch, (void *)binding,
-           &function);
-      set_property(&call, exports, binding->name, function);
-    }
-  }
+#define X(list) bindings_export(&call, exports, list##_bindings);
+  BINDING_LISTS(X)
+#undef X
   if (call.failed) napi_throw_error(env, NULL, "The cudajs addon could not start");
   call_clear_failure(&call);
   return exports;

@@ -3,12 +3,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "stream/poller.h"
-#include "stream/reaper.h"
+#include "api/driver.h"
+#include "os/os.h"
 
 #define EXIT_PATIENCE_US 200000
-
-os_mutex_t core_mutex = OS_MUTEX_INIT;
 
 static os_rwlock_t lock = OS_RWLOCK_INIT;
 static atomic_bool exiting;
@@ -38,13 +36,14 @@ void driver_relock_exclusive(void) {
 }
 
 void driver_lock_shared_in_background(void) {
+  static os_mutex_t parked = OS_MUTEX_INIT;
   static os_cond_t never = OS_COND_INIT;
   // It skips the turnstile, since a thread inside may be waiting for this one.
   os_read_lock(&lock);
   if (!exiting) return;
   driver_unlock();
-  core_lock();
-  for (;;) os_wait(&never, &core_mutex);
+  os_lock(&parked);
+  for (;;) os_wait(&never, &parked);
 }
 
 bool driver_try_lock_exclusive_in_background(void) {
@@ -68,15 +67,6 @@ static void park_background_threads(void) {
   if (os_write_lock_within_us(&lock, EXIT_PATIENCE_US)) os_rw_unlock(&lock);
 }
 
-bool process_start(call_t *call) {
-  static bool reaper_started;
-  static bool poller_started;
-  if (!context_find_devices(call)) return false;
-
-  reaper_started = reaper_started || os_start_thread("cudajs-reaper", reaper_run, NULL);
-  poller_started = poller_started || os_start_thread("cudajs-poller", poller_run, NULL);
-  if (!reaper_started || !poller_started || atexit(park_background_threads) != 0) {
-    return fail_no_thread(call);
-  }
-  return true;
+bool driver_lock_park_threads_at_exit(void) {
+  return atexit(park_background_threads) == 0;
 }

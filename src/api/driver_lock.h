@@ -1,33 +1,25 @@
-// What all Workers and all of our threads share: one lock, and the gate.
+// The driver lock: a read-write lock that a thread holds, shared, whenever it may call the driver.
+// A device reset holds it exclusively, so a context that is alive when a thread takes the lock
+// stays alive until that thread unlocks.
 #pragma once
 
-#include "napi/call.h"
-#include "os/os.h"
+#include <stdbool.h>
 
-// Guards the short updates of shared state. It is never held across a call to the driver.
-extern os_mutex_t core_mutex;
-
-static inline void core_lock(void) {
-  os_lock(&core_mutex);
-}
-
-static inline void core_unlock(void) {
-  os_unlock(&core_mutex);
-}
-
-// A thread is inside the gate whenever it may call the driver. A device reset closes the gate, so
-// a context that is alive on entering stays alive until leaving.
 void driver_lock_shared(void);
+// Releases the lock, however it was taken.
 void driver_unlock(void);
-// Called from inside: waits until this thread is the only one there. driver_unlock reopens it.
+// Trades this thread's shared hold for an exclusive one. Other threads may run in between.
 void driver_relock_exclusive(void);
-// For threads that outlive JavaScript. Never returns once the process has begun to exit.
+
+// These two are for our own threads, which outlive JavaScript. Once the process has begun to exit,
+// the first never returns and the second always fails.
 void driver_lock_shared_in_background(void);
-// Closes it from outside, only if nobody is inside. driver_unlock reopens it.
+// Succeeds only if no other thread holds the lock. The caller must not hold it either.
 bool driver_try_lock_exclusive_in_background(void);
 
-// Keeps this thread's frees and queries from spoiling a capture that another library has begun.
-void thread_allow_during_captures(void);
+// Registers the exit handler that keeps our own threads out of the driver while it shuts down.
+bool driver_lock_park_threads_at_exit(void);
 
-// Starts the background threads, once the driver is loaded.
-bool process_start(call_t *call);
+// Keeps this thread's frees and queries from spoiling a graph capture that another library has
+// begun. Each of our threads that calls the driver does this first, without holding the lock.
+void thread_allow_during_captures(void);

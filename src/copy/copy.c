@@ -5,6 +5,7 @@
 #include "copy/wide_fill.h"
 #include "memory/allocator.h"
 #include "napi/binding.h"
+#include "stream/stream_object.h"
 
 #define BOUNCE_LIMIT (32 * MIB)
 // Strided fills are slow, so they only seed a 64-bit fill, which then doubles by copying.

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
+#include "napi/core_lock.h"
+#include "stream/stream_object.h"
 
 // Caps staging at 64 MiB of pinned memory for a device.
 #define BUFFER_LIMIT 16
@@ -10,8 +11,16 @@
 
 static os_cond_t buffer_released = OS_COND_INIT;
 
+// A staging buffer lasts until its context is reset, which frees its events and its memory.
+static void buffer_retire(object_t *object) {
+  object_release(((staging_buffer_t *)object)->stream);
+  free(object);
+}
+
+static const object_class_t buffer_class = {.name = "staging buffer", .retire = buffer_retire};
+
 static staging_buffer_t *buffer_create(call_t *call, context_t *context) {
-  staging_buffer_t *staging = call_allocate(call, sizeof *staging);
+  staging_buffer_t *staging = object_create(call, sizeof *staging, &buffer_class, context);
   if (!staging) return NULL;
 
   void *data;
@@ -64,7 +73,7 @@ staging_buffer_t *staging_acquire(call_t *call, context_t *context, staging_need
     staging = buffer_create(call, context);
     core_lock();
   } else {
-    staging = CONTAINER_OF(list_take_first(&context->spare_staging), staging_buffer_t, link);
+    staging = OBJECT_OF(list_take_first(&context->spare_staging), staging_buffer_t);
   }
 
   if (staging) {
@@ -78,27 +87,16 @@ staging_buffer_t *staging_acquire(call_t *call, context_t *context, staging_need
   return staging;
 }
 
-static void buffer_free(staging_buffer_t *staging) {
-  object_release(staging->stream);
-  free(staging);
-}
-
 void staging_release(staging_buffer_t *staging) {
-  context_t *context = staging->stream->object.context;
+  context_t *context = staging->object.context;
   if (!context->alive) {
-    buffer_free(staging);
+    object_release(staging);
     return;
   }
   staging->slots[0].bytes = staging->slots[1].bytes = 0;
   core_lock();
   context->staging_kept_across_calls -= staging->is_kept_across_calls;
-  list_prepend(&context->spare_staging, &staging->link);
+  list_prepend(&context->spare_staging, &staging->object.link);
   os_wake_all(&buffer_released);
   core_unlock();
-}
-
-void staging_abandon(context_t *context) {
-  LIST_FOR_EACH (item, &context->spare_staging)
-    buffer_free(CONTAINER_OF(item, staging_buffer_t, link));
-  list_init(&context->spare_staging);
 }

@@ -21,7 +21,7 @@ typedef struct {
 } staging_slot_t;
 
 typedef struct {
-  link_t link;
+  object_t object;
   stream_t *stream;
   staging_slot_t slots[2];
   int next_slot;
@@ -42,5 +42,3 @@ typedef enum {
 staging_buffer_t *staging_acquire(call_t *call, context_t *context, staging_need_t need,
                                   bool *is_new);
 void staging_release(staging_buffer_t *staging);
-// After a reset, which freed the slots.
-void staging_abandon(context_t *context);

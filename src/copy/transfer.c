@@ -9,8 +9,10 @@
 #include "api/driver_lock.h"
 #include "copy/pool.h"
 #include "copy/staging.h"
+#include "device/resource.h"
 #include "memory/memory.h"
 #include "napi/binding.h"
+#include "os/os.h"
 #include "stream/wait.h"
 
 // Each slice ends with threads waiting for the slowest, so a shorter one loses more of the rate.
@@ -291,7 +293,7 @@ static napi_value begin(call_t *call) {
 
 // transferStep(transfer, typedArray): works for one slice, whatever the GPU is doing.
 static napi_value step(call_t *call) {
-  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  transfer_t *transfer = resource_get(call, call->args[0], &transfer_class);
   if (!transfer || !memory_check_mapped(call, transfer->place.memory)) return NULL;
   uint8_t *host = arg_host(call, 1, transfer->bytes);
   if (call->failed) return NULL;
@@ -330,7 +332,7 @@ static void *run_unattended(void *data) {
 // transferUnattended(transfer, typedArray): gives a wait. Until that ends, or the transfer is
 // released, the caller keeps the array alive and out of anyone's reach.
 static napi_value start_unattended(call_t *call) {
-  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  transfer_t *transfer = resource_get(call, call->args[0], &transfer_class);
   uint8_t *host = transfer ? arg_host(call, 1, transfer->bytes) : NULL;
   wait_t *wait = wait_create(call);
   if (!transfer || !wait) return NULL;
@@ -348,7 +350,7 @@ static napi_value start_unattended(call_t *call) {
 
 // waitForTransfer(transfer): for the GPU to catch up with a transfer that has stalled.
 static napi_value wait_for_staging(call_t *call) {
-  transfer_t *transfer = table_get(call, call->args[0], &transfer_class);
+  transfer_t *transfer = resource_get(call, call->args[0], &transfer_class);
   wait_t *wait = wait_create(call);
   for (int i = 0; !call->failed && i < transfer->staging_count; i++) {
     stream_t *stream = transfer->staging_buffers[i]->stream;

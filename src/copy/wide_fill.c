@@ -1,6 +1,7 @@
 #include "copy/wide_fill.h"
 
 #include "api/driver_lock.h"
+#include "os/os.h"
 
 #define LEAST_BYTES (16 * MIB)
 #define THREADS 256

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-#include "os/os.h"
+#include "napi/core_lock.h"
+#include "napi/object.h"
+#include "napi/values.h"
 
 device_t devices[MAX_DEVICES];
 int device_count;
@@ -94,12 +96,6 @@ bool context_enter_to_release(call_t *call, context_t *context) {
   return context_enter(call, context) || context->alive;
 }
 
-void context_leave(call_t *call) {
-  if (call->must_restore) driver.cuCtxSetCurrent(call->restored);
-  call->must_restore = false;
-  call->context = NULL;
-}
-
 int context_current_ordinal(void) {
   CUcontext current = NULL;
   if (driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS || !current) return 0;
@@ -115,4 +111,16 @@ int context_current_ordinal(void) {
     if (devices[i].handle == handle) return i;
   }
   return 0;
+}
+
+void context_empty_cache(context_t *context) {
+  link_t blocks = LIST_INIT(blocks);
+  core_lock();
+  for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_take_all(&blocks, &context->cache[i]);
+  context->stats[STAT_CACHED] = 0;
+  core_unlock();
+  LIST_FOR_EACH (item, &blocks) {
+    object_t *block = OBJECT_OF(item, object_t);
+    block->class->evict(block);
+  }
 }

@@ -72,7 +72,9 @@ bool context_enter(call_t *call, context_t *context);
 // For giving something back: it is worth trying even if the switch fails, unless the context is
 // dead.
 bool context_enter_to_release(call_t *call, context_t *context);
-void context_leave(call_t *call);
 
 // The ordinal of the thread's current context, or 0 if it has none.
 int context_current_ordinal(void);
+
+// Evicts every block of memory that the allocator has cached in this context.
+void context_empty_cache(context_t *context);

@@ -1,12 +1,7 @@
 // Bindings for devices. Those that only describe one make no context.
 
-#include "device/device.h"
-
-#include "api/driver_lock.h"
-#include "copy/staging.h"
-#include "memory/allocator.h"
+#include "device/context.h"
 #include "napi/binding.h"
-#include "stream/marker.h"
 
 static napi_value count(call_t *call) {
   return make_number(call, device_count);
@@ -117,60 +112,6 @@ static napi_value synchronize(call_t *call) {
   return NULL;
 }
 
-static bool finish_quietly(call_t *call, stream_t *stream, ticket_t ticket, void *unused) {
-  call_t quiet = {0};
-  stream_synchronize(&quiet, stream);
-  call_end(&quiet);
-  return true;
-}
-
-static bool check_no_communicator(call_t *call, device_t *device) {
-  const context_t *context = context_find(device);
-  return !context || context->communicators == 0 ||
-         fail(call, FAILURE_TYPE, "Device %d cannot be reset until its communicators have closed",
-              context->ordinal);
-}
-
-bool device_begin_reset(call_t *call, device_t *device) {
-  // Asked first too, since the gate stays open for as long as a communicator waits for its peers.
-  if (!check_no_communicator(call, device)) return false;
-  driver_relock_exclusive();
-  if (!check_no_communicator(call, device)) return false;
-  context_t *context = context_find(device);
-  if (context && context->managed_host_views > 0) {
-    // Finalizers run later, so collecting now is what lets a second try succeed.
-    collect_garbage(call);
-    return fail(
-        call, FAILURE_TYPE,
-        "Device %d cannot be reset while the arrayBuffer of a ManagedMemory exists. Drop every "
-        "reference to it, and try again after the event loop has turned",
-        context->ordinal);
-  }
-  // Another device's stream may be copying to or from this one.
-  return streams_visit(call, NULL, finish_quietly, NULL);
-}
-
-void device_note_reset(device_t *device) {
-  context_t *context = context_find(device);
-  if (!context) return;
-  core_lock();
-  context->alive = false;
-  core_unlock();
-  streams_abandon(context);
-  markers_abandon(context);
-  staging_abandon(context);
-  allocator_empty_cache(context);
-}
-
-static napi_value reset(call_t *call) {
-  device_t *device = arg_device(call, 0);
-  if (device && device_begin_reset(call, device) &&
-      CU(call, cuDevicePrimaryCtxReset, device->handle)) {
-    device_note_reset(device);
-  }
-  return NULL;
-}
-
 static napi_value can_access_peer(call_t *call) {
   device_t *device = arg_device(call, 0);
   device_t *peer = arg_device(call, 1);
@@ -214,7 +155,7 @@ const binding_t device_bindings[] = {
     {"devicePush", push},
     {"devicePop", pop},
     {"deviceSynchronize", synchronize},
-    {"deviceReset", reset},
+
     {"deviceCanAccessPeer", can_access_peer},
     {"deviceSetPeerAccess", set_peer_access},
     {0},

@@ -1,6 +1,6 @@
 // Primary contexts, and each thread's stack of current ones.
 
-#include "emulator/stream.h"
+#include "emulator/emulator.h"
 
 #define STACK_LIMIT 256
 
@@ -20,18 +20,6 @@ CUresult emulated_cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
   if (context->fault) return context->fault;
   context->is_active = true;
   *pctx = context;
-  return CUDA_SUCCESS;
-}
-
-CUresult emulated_cuDevicePrimaryCtxReset(CUdevice dev) {
-  context_t *context = context_of_device(dev);
-  if (!context) return CUDA_ERROR_INVALID_DEVICE;
-  streams_drain(context);
-  handles_destroy_all(context);
-  *context = (context_t){.physical = context->physical, .fault = context->fault};
-  for (int i = 0; i < visible_device_count(); i++) {
-    context_of_device(i)->peers &= ~(1U << context->physical);
-  }
   return CUDA_SUCCESS;
 }
 
@@ -84,14 +72,6 @@ CUresult emulated_cuCtxGetDevice(CUdevice *device) {
   CUresult status = current_context(&context);
   if (status == CUDA_SUCCESS) *device = device_of_context(context);
   return status;
-}
-
-CUresult emulated_cuCtxSynchronize(void) {
-  context_t *context;
-  CUresult status = current_context(&context);
-  if (status != CUDA_SUCCESS) return status;
-  streams_drain(context);
-  return context->fault;
 }
 
 static CUresult set_peer_access(const context_t *peer, bool enabled) {

@@ -5,8 +5,6 @@
 
 #include "emulator/stream.h"
 
-os_mutex_t emulator_mutex = OS_MUTEX_INIT;
-
 static struct {
   char function[64];
   int calls_to_skip;

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
-#include "device/context.h"
+#include "device/resource.h"
 #include "napi/binding.h"
-#include "napi/table.h"
+#include "napi/collect.h"
+#include "napi/core_lock.h"
 
 #define MAX_EGL_DEVICES 128
 // A context holds tens of megabytes in the driver.
@@ -170,7 +170,7 @@ static napi_value create(call_t *call) {
 
 // glEnter(context): makes it current, and remembers what was.
 static napi_value enter(call_t *call) {
-  gl_context_t *context = table_get(call, call->args[0], &gl_context_class);
+  gl_context_t *context = resource_get(call, call->args[0], &gl_context_class);
   if (!context) return NULL;
   context->outer = opengl_current();
   gl_context_bind(call, context);
@@ -179,7 +179,7 @@ static napi_value enter(call_t *call) {
 
 // glLeave(context): goes back to what was current at glEnter.
 static napi_value leave(call_t *call) {
-  gl_context_t *context = table_get(call, call->args[0], &gl_context_class);
+  gl_context_t *context = resource_get(call, call->args[0], &gl_context_class);
   if (context) opengl_bind(context->outer);
   return NULL;
 }

@@ -3,15 +3,15 @@
 
 #include <stdlib.h>
 
+#include "device/resource.h"
 #include "gl/context.h"
 #include "napi/binding.h"
-#include "napi/table.h"
 
 #define LOG_BYTES 8192
 #define NAME_BYTES 256
 
 static bool arg_current_context(call_t *call) {
-  gl_context_t *context = table_get(call, call->args[0], &gl_context_class);
+  gl_context_t *context = resource_get(call, call->args[0], &gl_context_class);
   if (context && opengl_current().context != context->binding.context) {
     fail(call, FAILURE_GL, "The Renderer's GL context is not current");
   }

@@ -2,9 +2,12 @@
 
 #include <stdlib.h>
 
+#include "device/resource.h"
 #include "gl/context.h"
 #include "memory/memory.h"
 #include "napi/binding.h"
+#include "napi/collect.h"
+#include "stream/stream_object.h"
 
 #define BATCH_LIMIT 256
 
@@ -150,7 +153,7 @@ static bool arg_batch(call_t *call, batch_t *batch, bool mapped) {
   for (uint32_t i = 0; i < batch->count; i++) {
     napi_value id;
     if (!NAPI(call, napi_get_element, call->args[0], i, &id)) return false;
-    gl_resource_t *resource = batch->resources[i] = table_get(call, id, &resource_class);
+    gl_resource_t *resource = batch->resources[i] = resource_get(call, id, &resource_class);
     if (!resource) return false;
     if ((resource->mapping != NULL) != mapped) {
       return fail(call, FAILURE_TYPE, "The GL resource is %s mapped", mapped ? "not" : "already");
@@ -225,14 +228,14 @@ static napi_value unmap(call_t *call) {
 }
 
 static gl_resource_t *arg_mapped(call_t *call, int index) {
-  gl_resource_t *resource = table_get(call, call->args[index], &resource_class);
+  gl_resource_t *resource = resource_get(call, call->args[index], &resource_class);
   if (!resource || resource->mapping) return resource;
   fail(call, FAILURE_DISPOSED, "The view ended when its GL resource was unmapped");
   return NULL;
 }
 
 static napi_value handle_of(call_t *call) {
-  gl_resource_t *resource = table_get(call, call->args[0], &resource_class);
+  gl_resource_t *resource = resource_get(call, call->args[0], &resource_class);
   return resource ? make_address(call, resource->handle) : NULL;
 }
 

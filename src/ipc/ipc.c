@@ -1,18 +1,21 @@
-#include "ipc/ipc.h"
+// Memory and events that are shared between processes through CUDA's IPC handles.
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/driver_lock.h"
 #include "copy/copy.h"
 #include "memory/allocator.h"
 #include "napi/binding.h"
+#include "napi/collect.h"
+#include "napi/core_lock.h"
+#include "napi/table.h"
 #include "stream/event.h"
+#include "stream/stream_object.h"
 
 // A handle that this process has exported or opened. The driver refuses to open a process's own
 // handles, and two records of one memory would not know of each other's queued work, so opening
 // looks here first. An export holds its target; an import is held by it.
-struct share {
+typedef struct {
   object_t object;
   object_t *target;
   uint8_t handle[CU_IPC_HANDLE_SIZE];
@@ -20,7 +23,7 @@ struct share {
   size_t start;
   // JavaScript dropped the export without closing it.
   bool is_orphaned;
-};
+} share_t;
 
 // Guarded by the core lock.
 static link_t shares = LIST_INIT(shares);
@@ -62,16 +65,18 @@ static const object_class_t export_class = {
 
 static const object_class_t weak_export_class = {.name = "IPC handle", .retire = export_retire};
 
-void ipc_forget_import(share_t *import) {
-  if (!import) return;
+static void import_retire(object_t *object) {
   core_lock();
-  list_remove(&import->object.link);
+  list_remove(&object->link);
   core_unlock();
-  free(import);
+  free(object);
 }
 
-static share_t *share_create(call_t *call, void *target, const void *handle, size_t start) {
-  share_t *share = object_create(call, sizeof *share, &export_class, ((object_t *)target)->context);
+static const object_class_t import_class = {.name = "IPC handle", .retire = import_retire};
+
+static share_t *share_create(call_t *call, const object_class_t *class, void *target,
+                             const void *handle, size_t start) {
+  share_t *share = object_create(call, sizeof *share, class, ((object_t *)target)->context);
   if (!share) return NULL;
   share->target = target;
   share->start = start;
@@ -123,9 +128,9 @@ static napi_value make_opened(call_t *call, napi_value id, size_t start) {
 // Returns { id, start }, and writes the handle's bytes to `out`.
 static napi_value add_export(call_t *call, void *target, const void *handle, size_t start,
                              uint8_t *out, bool ends_with_owner) {
-  share_t *share = share_create(call, target, handle, start);
+  const object_class_t *class = ends_with_owner ? &weak_export_class : &export_class;
+  share_t *share = share_create(call, class, target, handle, start);
   if (!share) return NULL;
-  if (ends_with_owner) share->object.class = &weak_export_class;
   object_retain(target);
   core_lock();
   count_export(share, true);
@@ -193,7 +198,7 @@ static memory_t *import_memory(call_t *call, context_t *context, const uint8_t *
     return NULL;
   }
   memory->ptr = ptr;
-  memory->import = share_create(call, memory, bytes, 0);
+  memory->import = (object_t *)share_create(call, &import_class, memory, bytes, 0);
   return memory;
 }
 
@@ -220,7 +225,7 @@ static event_t *import_event(call_t *call, context_t *context, const uint8_t *by
   CUevent opened;
   if (event && CU(call, cuIpcOpenEventHandle, &opened, handle)) {
     event->handle = opened;
-    event->import = share_create(call, event, bytes, 0);
+    event->import = (object_t *)share_create(call, &import_class, event, bytes, 0);
   }
   return event;
 }

@@ -3,6 +3,8 @@
 
 #include "memory/memory.h"
 #include "napi/binding.h"
+#include "napi/table.h"
+#include "stream/reclaim.h"
 
 #define AS_DESCRIPTOR CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
 

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/resource.h"
 #include "napi/binding.h"
 #include "nvrtc_api.h"
+#include "os/os.h"
 #include "stream/wait.h"
 
 typedef struct {
@@ -138,7 +140,7 @@ static napi_value prepare(call_t *call) {
 
 // compilerStart(compilation): runs it on a new thread, and gives a wait for it.
 static napi_value start(call_t *call) {
-  compilation_t *run = table_get(call, call->args[0], &compilation_class);
+  compilation_t *run = resource_get(call, call->args[0], &compilation_class);
   wait_t *wait = wait_create(call);
   if (!run || !wait) return NULL;
 
@@ -170,7 +172,7 @@ static napi_value make_output(call_t *call, nvrtcProgram program, get_size_t get
 
 // compilerFinish(compilation): runs it if nothing has, blocks until it ends, and gives its results.
 static napi_value finish(call_t *call) {
-  compilation_t *run = table_get(call, call->args[0], &compilation_class);
+  compilation_t *run = resource_get(call, call->args[0], &compilation_class);
   if (!run) return NULL;
   if (!run->is_started) {
     run->is_started = true;

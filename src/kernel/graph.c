@@ -1,60 +1,24 @@
-#include "kernel/graph.h"
+// CUDA graphs: work that is captured once and launched many times. A graph holds every buffer and
+// module that its work touches.
 
 #include <stdlib.h>
 
+#include "device/resource.h"
 #include "memory/memory.h"
 #include "napi/binding.h"
+#include "napi/collect.h"
 #include "stream/reaper.h"
+#include "stream/stream_object.h"
 
-struct graph {
+typedef struct {
   object_t object;
   // Until the capture ends. It is a stream of its own, so that other threads can go on waiting for
   // the user's stream, and a capture that fails cannot spoil that.
   stream_t *recorder;
   CUgraphExec executable;
   usage_t usage;
-
-  // One reference for each entry. Repeats are dropped when the capture ends.
-  usage_t **held;
-  size_t held_count;
-  size_t held_capacity;
-  bool lost_hold;
-};
-
-void graph_hold(graph_t *graph, usage_t *usage) {
-  if (graph->held_count == graph->held_capacity) {
-    size_t capacity = MAX(16, 2 * graph->held_capacity);
-    usage_t **grown = realloc(graph->held, capacity * sizeof(usage_t *));
-    if (!grown) {
-      graph->lost_hold = true;
-      return;
-    }
-    graph->held = grown;
-    graph->held_capacity = capacity;
-  }
-  object_retain(usage->owner);
-  graph->held[graph->held_count++] = usage;
-}
-
-static int compare_usages(const void *left, const void *right) {
-  uintptr_t a = (uintptr_t) * (usage_t *const *)left;
-  uintptr_t b = (uintptr_t) * (usage_t *const *)right;
-  return (a > b) - (a < b);
-}
-
-static void drop_repeats(graph_t *graph) {
-  if (graph->held_count == 0) return;
-  qsort(graph->held, graph->held_count, sizeof(usage_t *), compare_usages);
-  size_t kept = 1;
-  for (size_t i = 1; i < graph->held_count; i++) {
-    if (graph->held[i] == graph->held[kept - 1]) {
-      object_release(graph->held[i]->owner);
-    } else {
-      graph->held[kept++] = graph->held[i];
-    }
-  }
-  graph->held_count = kept;
-}
+  usage_list_t held;
+} graph_t;
 
 static void release_recorder(graph_t *graph) {
   stream_advance(graph->recorder, graph->recorder->issued);
@@ -88,8 +52,7 @@ static bool graph_is_idle(object_t *object) {
 static void graph_destroy(object_t *object, bool context_alive) {
   graph_t *graph = (graph_t *)object;
   if (context_alive && graph->executable) driver.cuGraphExecDestroy(graph->executable);
-  for (size_t i = 0; i < graph->held_count; i++) object_release(graph->held[i]->owner);
-  free(graph->held);
+  usage_list_free(&graph->held);
   usage_free(&graph->usage);
   free(graph);
 }
@@ -112,7 +75,7 @@ static napi_value begin(call_t *call) {
   graph->usage.owner = &graph->object;
 
   // Only a relaxed capture survives the allocations and frees that go on around it.
-  graph->recorder = stream_create(call, context, priority, graph);
+  graph->recorder = stream_create(call, context, priority, &graph->held);
   if (graph->recorder &&
       !CU(call, cuStreamBeginCapture, graph->recorder->handle, CU_STREAM_CAPTURE_MODE_RELAXED)) {
     release_recorder(graph);
@@ -130,18 +93,18 @@ static napi_value begin(call_t *call) {
 
 // graphEnd(graph). Its stream's id has been released.
 static napi_value end(call_t *call) {
-  graph_t *graph = table_get(call, call->args[0], &graph_class);
+  graph_t *graph = resource_get(call, call->args[0], &graph_class);
   CUgraph captured = graph && graph->recorder ? end_capture(call, graph) : NULL;
   if (!captured) return NULL;
 
   CUgraphExec executable;
-  if (graph->lost_hold) {
+  if (graph->held.is_incomplete) {
     fail_cuda(call, "realloc", CUDA_ERROR_OUT_OF_MEMORY, "out of host memory");
   } else if (CU(call, cuGraphInstantiateWithFlags, &executable, captured, 0)) {
     graph->executable = executable;
   }
   driver.cuGraphDestroy(captured);
-  drop_repeats(graph);
+  usage_list_drop_repeats(&graph->held);
   return NULL;
 }
 
@@ -156,16 +119,16 @@ static bool check_still_there(call_t *call, const object_t *object) {
 
 // graphLaunch(graph, stream?)
 static napi_value launch(call_t *call) {
-  graph_t *graph = table_get(call, call->args[0], &graph_class);
+  graph_t *graph = resource_get(call, call->args[0], &graph_class);
   stream_t *stream = graph ? arg_stream_or(call, 1, graph->object.context, STREAM_DEFAULT) : NULL;
   if (!stream) return NULL;
-  for (size_t i = 0; i < graph->held_count; i++) {
-    if (!check_still_there(call, graph->held[i]->owner)) return NULL;
+  for (size_t i = 0; i < graph->held.count; i++) {
+    if (!check_still_there(call, graph->held.items[i]->owner)) return NULL;
   }
   if (!CU(call, cuGraphLaunch, graph->executable, stream->handle)) return NULL;
 
   usage_add(&graph->usage, stream);
-  usages_add(graph->held, graph->held_count, stream);
+  usages_add(graph->held.items, graph->held.count, stream);
   return NULL;
 }
 

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/resource.h"
 #include "kernel/module.h"
 #include "memory/memory.h"
 #include "napi/binding.h"
+#include "stream/stream_object.h"
 
 #define MAX_PARAMETERS 1024
 #define DEFAULT_SHARED_LIMIT (48 * KIB)
@@ -53,7 +55,7 @@ static void kernel_retire(object_t *object) {
 static const object_class_t kernel_class = {.name = "kernel", .retire = kernel_retire};
 
 static kernel_t *arg_kernel(call_t *call, int index) {
-  kernel_t *kernel = table_get(call, call->args[index], &kernel_class);
+  kernel_t *kernel = resource_get(call, call->args[index], &kernel_class);
   return kernel && context_enter(call, kernel->object.context) ? kernel : NULL;
 }
 
@@ -154,7 +156,7 @@ static bool check_pointer(call_t *call, const context_t *context, place_t place,
 
 static memory_t *resolve_pointer(call_t *call, const context_t *context, const pointer_t *pointer,
                                  void *parameter) {
-  memory_t *memory = table_get_by_id(call, (resource_id_t)pointer->memory, &memory_class);
+  memory_t *memory = resource_get_by_id(call, (resource_id_t)pointer->memory, &memory_class);
   if (!memory || !memory_check_mapped(call, memory)) return NULL;
   place_t place = memory_place(call, memory, (size_t)pointer->offset, (size_t)pointer->bytes);
   if (call->failed || !check_pointer(call, context, place, pointer)) return NULL;
@@ -214,7 +216,7 @@ static napi_value attach(call_t *call) {
 
 // launch(kernel)
 static napi_value launch_kernel(call_t *call) {
-  kernel_t *kernel = table_get(call, call->args[0], &kernel_class);
+  kernel_t *kernel = resource_get(call, call->args[0], &kernel_class);
   if (!kernel || !kernel->launch) return NULL;
   const launch_t *launch = kernel->launch;
   void **parameters = kernel->parameters;
@@ -233,7 +235,7 @@ static napi_value launch_kernel(call_t *call) {
   if (!launch->grid[0] || !launch->grid[1] || !launch->grid[2]) return NULL;
 
   stream_t *stream = launch->stream
-                         ? table_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
+                         ? resource_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
                          : stream_for_role(call, context, STREAM_DEFAULT);
   if (!stream || !allow_shared(call, kernel, launch->shared_bytes)) return NULL;
   // The right context is nearly always current, so it is only seen to after a refusal.

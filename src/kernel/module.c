@@ -2,9 +2,12 @@
 
 #include <stdlib.h>
 
+#include "device/resource.h"
 #include "memory/memory.h"
 #include "napi/binding.h"
+#include "napi/collect.h"
 #include "stream/reaper.h"
+#include "stream/reclaim.h"
 
 #define LOG_BYTES 4096
 
@@ -28,7 +31,7 @@ static const object_class_t module_class = {
 };
 
 module_t *arg_module(call_t *call, int index) {
-  module_t *module = table_get(call, call->args[index], &module_class);
+  module_t *module = resource_get(call, call->args[index], &module_class);
   return module && context_enter(call, module->object.context) ? module : NULL;
 }
 

@@ -1,8 +1,11 @@
 #include "memory/allocator.h"
 
-#include "api/driver_lock.h"
+#include "device/resource.h"
 #include "napi/binding.h"
-#include "stream/reaper.h"
+#include "napi/collect.h"
+#include "napi/core_lock.h"
+#include "stream/reclaim.h"
+#include "stream/stream_object.h"
 
 #define SMALLEST_CLASS_BITS 9
 // Eight classes to each doubling, so that rounding up wastes at most an eighth.
@@ -128,18 +131,6 @@ memory_t *allocator_take(call_t *call, context_t *context, size_t bytes) {
   return take(call, context, bytes, size_class_of(bytes), NULL);
 }
 
-void allocator_empty_cache(context_t *context) {
-  link_t blocks = LIST_INIT(blocks);
-  core_lock();
-  for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_take_all(&blocks, &context->cache[i]);
-  context->stats[STAT_CACHED] = 0;
-  core_unlock();
-  LIST_FOR_EACH (item, &blocks) {
-    memory_t *memory = OBJECT_OF(item, memory_t);
-    reaper_submit_stalling(&memory->object, memory->capacity);
-  }
-}
-
 // allocateDevice(owner, device, bytes, isolated, exact)
 static napi_value allocate(call_t *call) {
   device_t *device = arg_device(call, 1);
@@ -169,7 +160,7 @@ static napi_value allocate_in_order(call_t *call) {
   if (!context) return NULL;
 
   collect_if_due(call, BUDGET_DEVICE);
-  stream_t *writer = id ? table_get_by_id(call, id, &stream_class)
+  stream_t *writer = id ? resource_get_by_id(call, id, &stream_class)
                         : stream_for_role(call, context, STREAM_DEFAULT);
   memory_t *memory = writer ? take(call, context, bytes, size_class_of(bytes), writer) : NULL;
   return memory_add_to_table(call, memory, call->args[0]);

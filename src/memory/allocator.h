@@ -8,4 +8,3 @@ extern const memory_kind_t device_memory_kind;
 
 // The contents are whatever was there before. May collect garbage.
 memory_t *allocator_take(call_t *call, context_t *context, size_t bytes);
-void allocator_empty_cache(context_t *context);

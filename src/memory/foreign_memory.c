@@ -1,7 +1,8 @@
 // Memory that another library allocated.
 
+#include "memory/memory.h"
 #include "napi/binding.h"
-#include "napi/host_reference.h"
+#include "napi/collect.h"
 
 static const memory_kind_t foreign_kind = {STAT_COUNT, BUDGET_DEVICE, NULL, NULL};
 
@@ -37,7 +38,7 @@ static napi_value wrap(call_t *call) {
   memory->ptr = ptr;
   memory->is_on_host = info.type == CU_MEMORYTYPE_HOST;
   memory->is_managed = info.is_managed;
-  host_reference_attach(call, memory, call->args[3], false);
+  memory->host_reference = host_reference_create(call, call->args[3], false);
   return memory_add_to_table(call, memory, call->args[0]);
 }
 

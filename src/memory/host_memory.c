@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
+#include "memory/memory.h"
 #include "napi/binding.h"
-#include "napi/host_reference.h"
+#include "napi/collect.h"
+#include "os/os.h"
+#include "stream/reclaim.h"
 
 // Pinned memory's own mapping. An ArrayBuffer over it may be in Node's hands, as the target of a
 // pending read, so the pages outlive their registration for as long as that exists.
@@ -114,9 +117,9 @@ static napi_value register_shared(call_t *call) {
   }
 
   memory_t *memory = begin(call, &registered_kind, bytes.length);
-  if (memory && host_reference_attach(call, memory, backing, true)) {
-    register_host(call, memory, bytes.data);
-  }
+  if (!memory) return NULL;
+  memory->host_reference = host_reference_create(call, backing, true);
+  if (memory->host_reference) register_host(call, memory, bytes.data);
   return memory_add_to_table(call, memory, call->args[0]);
 }
 

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
-#include "ipc/ipc.h"
+#include "device/resource.h"
 #include "napi/binding.h"
-#include "napi/host_reference.h"
+#include "napi/core_lock.h"
 #include "stream/reaper.h"
+#include "stream/stream_object.h"
+#include "stream/wait.h"
 
 // A tiny buffer still costs a record here and objects in JavaScript.
 #define LEAST_COST (4 * KIB)
@@ -37,13 +38,17 @@ static bool may_be_in_use(memory_t *memory) {
   return in_use;
 }
 
+static void submit_for_freeing(object_t *object) {
+  reaper_submit_stalling(object, ((memory_t *)object)->capacity);
+}
+
 static void memory_retire(object_t *object) {
   memory_t *memory = (memory_t *)object;
   memory_count(memory, false);
-  ipc_forget_import(memory->import);
+  object_release(memory->import);
   if (memory->kind->recycle && memory->kind->recycle(memory)) return;
   if (memory->kind->free) {
-    reaper_submit_stalling(object, memory->capacity);
+    submit_for_freeing(object);
   } else if (may_be_in_use(memory)) {
     reaper_submit(object);
   } else {
@@ -56,6 +61,7 @@ const object_class_t memory_class = {
     .retire = memory_retire,
     .is_idle = memory_is_idle,
     .destroy = memory_destroy,
+    .evict = submit_for_freeing,
 };
 
 memory_t *memory_create(call_t *call, context_t *context, const memory_kind_t *kind,
@@ -82,7 +88,7 @@ bool memory_check_mapped(call_t *call, const memory_t *memory) {
 }
 
 memory_t *arg_memory(call_t *call, int index) {
-  memory_t *memory = table_get(call, call->args[index], &memory_class);
+  memory_t *memory = resource_get(call, call->args[index], &memory_class);
   return memory && memory_check_mapped(call, memory) ? memory : NULL;
 }
 
@@ -163,6 +169,17 @@ static napi_value synchronize(call_t *call) {
   return NULL;
 }
 
+// waitForMemory(memory, stream?): all queued work on the memory, and all of the stream's.
+static napi_value wait_for_memory(call_t *call) {
+  memory_t *memory = arg_memory(call, 0);
+  stream_t *stream = arg_is_given(call, 1) ? arg_stream(call, 1) : NULL;
+  wait_t *wait = wait_create(call);
+  if (wait && usage_visit(call, memory->usage, wait_add_stream, wait) && stream) {
+    wait_add_stream(call, stream, stream_issue(stream), wait);
+  }
+  return table_add(call, wait, NULL, NO_COST);
+}
+
 // memoryStats(device?)
 static napi_value stats(call_t *call) {
   device_t *only = arg_is_given(call, 0) ? arg_device(call, 0) : NULL;
@@ -181,8 +198,13 @@ static napi_value stats(call_t *call) {
 }
 
 const binding_t memory_bindings[] = {
-    {"memoryAddress", address}, {"memoryCapacity", capacity},
-    {"memoryDevice", device},   {"memoryAttributes", attributes},
-    {"memoryUse", use},         {"memorySynchronize", synchronize},
-    {"memoryStats", stats},     {0},
+    {"memoryAddress", address},
+    {"memoryCapacity", capacity},
+    {"memoryDevice", device},
+    {"memoryAttributes", attributes},
+    {"memoryUse", use},
+    {"memorySynchronize", synchronize},
+    {"waitForMemory", wait_for_memory},
+    {"memoryStats", stats},
+    {0},
 };

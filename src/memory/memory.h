@@ -2,10 +2,9 @@
 #pragma once
 
 #include "memory/usage.h"
+#include "napi/host_reference.h"
 
 typedef struct memory memory_t;
-typedef struct host_reference host_reference_t;
-typedef struct share share_t;
 typedef struct host_pages host_pages_t;
 
 typedef struct {
@@ -38,7 +37,7 @@ struct memory {
 
   host_pages_t *pages;
   host_reference_t *host_reference;
-  share_t *import;
+  object_t *import;
   // What shareable memory maps.
   CUmemGenericAllocationHandle allocation;
   // Guarded by the core lock.

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
-#include "kernel/graph.h"
+#include "napi/core_lock.h"
 #include "stream/marker.h"
 
 static use_t *use_at(usage_t *usage, unsigned index) {
@@ -30,9 +29,49 @@ static use_t *use_for(usage_t *usage, const stream_t *stream) {
   return &grown[usage->more_count++];
 }
 
+static void usage_list_add(usage_list_t *list, usage_t *usage) {
+  if (list->count == list->capacity) {
+    size_t capacity = MAX(16, 2 * list->capacity);
+    usage_t **grown = realloc(list->items, capacity * sizeof(usage_t *));
+    if (!grown) {
+      list->is_incomplete = true;
+      return;
+    }
+    list->items = grown;
+    list->capacity = capacity;
+  }
+  object_retain(usage->owner);
+  list->items[list->count++] = usage;
+}
+
+static int compare_usages(const void *left, const void *right) {
+  uintptr_t a = (uintptr_t) * (usage_t *const *)left;
+  uintptr_t b = (uintptr_t) * (usage_t *const *)right;
+  return (a > b) - (a < b);
+}
+
+void usage_list_drop_repeats(usage_list_t *list) {
+  if (list->count == 0) return;
+  qsort(list->items, list->count, sizeof(usage_t *), compare_usages);
+  size_t kept = 1;
+  for (size_t i = 1; i < list->count; i++) {
+    if (list->items[i] == list->items[kept - 1]) {
+      object_release(list->items[i]->owner);
+    } else {
+      list->items[kept++] = list->items[i];
+    }
+  }
+  list->count = kept;
+}
+
+void usage_list_free(usage_list_t *list) {
+  for (size_t i = 0; i < list->count; i++) object_release(list->items[i]->owner);
+  free(list->items);
+}
+
 void usages_add(usage_t *const *usages, size_t count, stream_t *stream) {
   if (stream->capture) {
-    for (size_t i = 0; i < count; i++) graph_hold(stream->capture, usages[i]);
+    for (size_t i = 0; i < count; i++) usage_list_add(stream->capture, usages[i]);
     return;
   }
   ticket_t ticket = stream_issue(stream);

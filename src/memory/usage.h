@@ -17,6 +17,18 @@ typedef struct usage {
   unsigned more_count;
 } usage_t;
 
+// The usages that a graph's captured work touches. Each item holds one reference to its owner.
+typedef struct usage_list {
+  usage_t **items;
+  size_t count;
+  size_t capacity;
+  // An item could not be added for lack of memory, so the graph is not safe to launch.
+  bool is_incomplete;
+} usage_list_t;
+
+void usage_list_drop_repeats(usage_list_t *list);
+void usage_list_free(usage_list_t *list);
+
 // Call after queuing the work, even if queuing failed half-way: these issue its ticket. Work that a
 // stream captures does not run yet, so its graph takes hold of the owners instead.
 void usages_add(usage_t *const *usages, size_t count, stream_t *stream);

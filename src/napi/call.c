@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "napi/instance.h"
-
 static void record_failure(call_t *call, failure_kind_t kind, const char *format, va_list values) {
   call->failed = true;
   call->failure = kind;
@@ -58,31 +56,14 @@ void call_clear_failure(call_t *call) {
   call->failed = false;
 }
 
-void call_throw(call_t *call) {
-  bool already_thrown = false;
-  if (!call->failed || napi_is_exception_pending(call->env, &already_thrown) != napi_ok) return;
-  if (already_thrown) return;
-
-  const char *message = call->message ? call->message : "out of host memory";
-  napi_value args[] = {
-      make_number(call, call->failure),
-      make_string(call, message),
-      make_string(call, call->function ? call->function : ""),
-      make_number(call, call->status),
-      make_bool(call, status_is_fatal(call->status)),
-  };
-  napi_value factory;
-  napi_value error;
-  if (NAPI(call, napi_get_reference_value, call->instance->make_error, &factory) &&
-      NAPI(call, napi_call_function, factory, factory, COUNT_OF(args), args, &error)) {
-    napi_throw(call->env, error);
-  } else {
-    napi_throw_error(call->env, NULL, message);
-  }
+void call_restore_context(call_t *call) {
+  if (call->must_restore) driver.cuCtxSetCurrent(call->restored);
+  call->must_restore = false;
+  call->context = NULL;
 }
 
 void call_end(call_t *call) {
-  context_leave(call);
+  call_restore_context(call);
   if (call->failed) call_clear_failure(call);
 }
 

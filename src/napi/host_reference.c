@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
 #include "napi/binding.h"
-#include "stream/reaper.h"
+#include "napi/core_lock.h"
+#include "napi/instance.h"
 
 struct host_reference {
   link_t link;
@@ -14,19 +14,19 @@ struct host_reference {
   bool blocks_exit;
 };
 
-bool host_reference_attach(call_t *call, memory_t *memory, napi_value value, bool blocks_exit) {
+host_reference_t *host_reference_create(call_t *call, napi_value value, bool blocks_exit) {
   host_reference_t *reference = call_allocate(call, sizeof *reference);
   if (!reference || !NAPI(call, napi_create_reference, value, 1, &reference->value)) {
     free(reference);
-    return false;
+    return NULL;
   }
   reference->instance = call->instance;
   reference->blocks_exit = blocks_exit;
-  memory->host_reference = reference;
+
   core_lock();
   list_append(&call->instance->host_references, &reference->link);
   core_unlock();
-  return true;
+  return reference;
 }
 
 void host_reference_release(host_reference_t *reference) {
@@ -55,16 +55,18 @@ static host_reference_t *take_released(instance_t *instance) {
   return reference;
 }
 
-void host_references_tear_down(call_t *call) {
-  instance_t *instance = call->instance;
+bool host_references_block_exit(instance_t *instance) {
   bool must_wait = false;
   core_lock();
   LIST_FOR_EACH (item, &instance->host_references) {
     must_wait |= CONTAINER_OF(item, host_reference_t, link)->blocks_exit;
   }
   core_unlock();
-  if (must_wait) reaper_drain();
+  return must_wait;
+}
 
+void host_references_tear_down(call_t *call) {
+  instance_t *instance = call->instance;
   core_lock();
   LIST_FOR_EACH (item, &instance->host_references) {
     host_reference_t *reference = CONTAINER_OF(item, host_reference_t, link);

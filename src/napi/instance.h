@@ -1,9 +1,7 @@
 // The addon's state in one JavaScript thread: the main one or a Worker.
 #pragma once
 
-#include "device/context.h"
-#include "napi/table.h"
-#include "stream/reclaim.h"
+#include "napi/table_entry.h"
 
 typedef struct stream stream_t;
 

@@ -21,6 +21,8 @@ typedef struct {
   void (*disown)(object_t *object);
   // If set, collecting the JavaScript owner calls this and does not release the object.
   void (*orphan)(object_t *object);
+  // Called for an object in a context's cache when the cache is emptied, to have it destroyed.
+  void (*evict)(object_t *object);
 } object_class_t;
 
 struct object {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "api/thunk.h"
-#include "device/device.h"
 #include "napi/binding.h"
 #include "os/os.h"
 
@@ -41,16 +40,12 @@ static napi_value find(call_t *call) {
   return result;
 }
 
-// rawCall(entry, address, slots, deviceThatItResets?)
+// rawCall(entry, address, slots). A function that resets a device needs rawCallToReset instead.
 static napi_value invoke(call_t *call) {
   const thunk_entry_t *entry = arg_address(call, 0);
   void *function = arg_address(call, 1);
   thunk_slot_t *slots = arg_address(call, 2);
-  device_t *device = arg_is_given(call, 3) ? arg_device(call, 3) : NULL;
-  if (call->failed || (device && !device_begin_reset(call, device))) return NULL;
-
-  entry->thunk(function, slots);
-  if (device && SLOT(0, int) == 0) device_note_reset(device);
+  if (!call->failed) entry->thunk(function, slots);
   return NULL;
 }
 

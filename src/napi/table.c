@@ -4,12 +4,8 @@
 #include <string.h>
 
 #include "napi/binding.h"
-#include "napi/instance.h"
 
-// An id has to fit a JavaScript number exactly.
-#define INDEX_BITS 26
-#define INDEX_LIMIT (1U << INDEX_BITS)
-#define GENERATION_LIMIT (1U << (53 - INDEX_BITS))
+#define GENERATION_LIMIT (1U << (53 - ID_INDEX_BITS))
 #define SWEEP_BATCH 1024
 
 static entry_t *take_free_entry(call_t *call, table_t *table) {
@@ -21,7 +17,7 @@ static entry_t *take_free_entry(call_t *call, table_t *table) {
   if (table->used == table->capacity) {
     uint32_t capacity = MAX(256, table->capacity * 2);
     entry_t *grown =
-        capacity <= INDEX_LIMIT ? realloc(table->entries, capacity * sizeof *grown) : NULL;
+        capacity <= ID_INDEX_LIMIT ? realloc(table->entries, capacity * sizeof *grown) : NULL;
     if (!grown) {
       fail_cuda(call, "realloc", CUDA_ERROR_OUT_OF_MEMORY, "no room for another resource");
       return NULL;
@@ -63,49 +59,11 @@ napi_value table_add(call_t *call, void *object, napi_value owner, cost_t cost) 
   entry->cost = cost;
   call->instance->budgets[cost.budget].held += cost.bytes;
 
-  resource_id_t id = (resource_id_t)entry->generation << INDEX_BITS | (entry - table->entries);
+  resource_id_t id = (resource_id_t)entry->generation << ID_INDEX_BITS | (entry - table->entries);
   napi_value result = make_number(call, (double)id);
   if (owner) NAPI(call, napi_create_reference, owner, 0, &entry->owner);
   if (call->failed) release_entry(call, entry);
   return result;
-}
-
-static entry_t *entry_with_id(call_t *call, resource_id_t id) {
-  table_t *table = &call->instance->table;
-  uint32_t index = id & (INDEX_LIMIT - 1);
-  if (index >= table->used) return NULL;
-  entry_t *entry = &table->entries[index];
-  return entry->object && entry->generation == id >> INDEX_BITS ? entry : NULL;
-}
-
-static resource_id_t id_of(call_t *call, napi_value value) {
-  int64_t id = 0;
-  NAPI(call, napi_get_value_int64, value, &id);
-  return id;
-}
-
-static entry_t *find_entry(call_t *call, napi_value value) {
-  return entry_with_id(call, id_of(call, value));
-}
-
-static bool was_reset(const object_t *object) {
-  return object->context && !object->context->alive;
-}
-
-void *table_get_by_id(call_t *call, resource_id_t id, const object_class_t *class) {
-  entry_t *entry = entry_with_id(call, id);
-  if (!entry || entry->object->class != class) {
-    fail(call, FAILURE_DISPOSED, "The %s has been disposed", class->name);
-    return NULL;
-  }
-  if (!was_reset(entry->object)) return entry->object;
-  fail(call, FAILURE_DISPOSED, "The %s was disposed when device %d was reset", class->name,
-       entry->object->context->ordinal);
-  return NULL;
-}
-
-void *table_get(call_t *call, napi_value id, const object_class_t *class) {
-  return table_get_by_id(call, id_of(call, id), class);
 }
 
 static void sweep_entry(call_t *call, entry_t *entry) {
@@ -142,23 +100,9 @@ void table_clear(call_t *call) {
 }
 
 static napi_value release(call_t *call) {
-  entry_t *entry = find_entry(call, call->args[0]);
+  entry_t *entry = table_find(call, id_of(call, call->args[0]));
   if (entry) release_entry(call, entry);
   return NULL;
-}
-
-static napi_value is_live(call_t *call) {
-  entry_t *entry = find_entry(call, call->args[0]);
-  return make_bool(call, entry && !was_reset(entry->object));
-}
-
-static napi_value owner_of(call_t *call) {
-  entry_t *entry = find_entry(call, call->args[0]);
-  napi_value owner = NULL;
-  if (entry && entry->owner && !was_reset(entry->object)) {
-    NAPI(call, napi_get_reference_value, entry->owner, &owner);
-  }
-  return owner;
 }
 
 static napi_value sweep(call_t *call) {
@@ -167,5 +111,7 @@ static napi_value sweep(call_t *call) {
 }
 
 const binding_t table_bindings[] = {
-    {"release", release}, {"isLive", is_live}, {"ownerOf", owner_of}, {"sweep", sweep}, {0},
+    {"release", release},
+    {"sweep", sweep},
+    {0},
 };

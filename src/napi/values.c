@@ -1,9 +1,7 @@
-// Conversions between JavaScript values and C's.
+#include "napi/values.h"
 
 #include <limits.h>
 #include <stdlib.h>
-
-#include "napi/call.h"
 
 #define MAX_SAFE_INTEGER 9007199254740991.0
 

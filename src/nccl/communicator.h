@@ -63,9 +63,3 @@ typedef struct {
 
 // Lets go of its stream and memories.
 void request_empty(request_t *request);
-
-bool progress_thread_start(call_t *call, communicator_t *communicator);
-// The conductor holds the request until it is done.
-void progress_thread_submit(communicator_t *communicator, request_t *request);
-// Aborts what is under way, fails what is queued, and ends the thread.
-void progress_thread_stop(communicator_t *communicator);

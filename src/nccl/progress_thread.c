@@ -1,10 +1,12 @@
 // The thread behind a communicator. NCCL is in its non-blocking mode, in which alone a join or a
 // first connection can be given up.
 
+#include "nccl/progress_thread.h"
+
 #include <stdlib.h>
 
 #include "api/driver_lock.h"
-#include "nccl/communicator.h"
+#include "os/os.h"
 
 #define CONFIG_MAGIC 0xcafebeef
 // The release that added `blocking`. NCCL reads no further into a config that claims to be of it.

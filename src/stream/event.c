@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
-#include "ipc/ipc.h"
+#include "device/resource.h"
 #include "napi/binding.h"
+#include "napi/collect.h"
 #include "stream/reaper.h"
-#include "stream/stream.h"
+#include "stream/stream_object.h"
 
 static void event_retire(object_t *object) {
-  ipc_forget_import(((event_t *)object)->import);
+  object_release(((event_t *)object)->import);
   reaper_submit(object);
 }
 
@@ -25,7 +26,7 @@ const object_class_t event_class = {
 };
 
 event_t *arg_event(call_t *call, int index) {
-  event_t *event = table_get(call, call->args[index], &event_class);
+  event_t *event = resource_get(call, call->args[index], &event_class);
   return event && context_enter(call, event->object.context) ? event : NULL;
 }
 

@@ -3,15 +3,13 @@
 
 #include "napi/object.h"
 
-typedef struct share share_t;
-
 typedef struct {
   object_t object;
   CUevent handle;
   // Somebody else made the handle, and will destroy it.
   bool is_borrowed;
   // Set if another process made the event.
-  share_t *import;
+  object_t *import;
 } event_t;
 
 extern const object_class_t event_class;

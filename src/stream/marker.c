@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
+#include "napi/core_lock.h"
 
 static marker_t *take_marker(call_t *call, context_t *context) {
   marker_t *marker = NULL;

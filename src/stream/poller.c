@@ -1,6 +1,10 @@
 #include "stream/poller.h"
 
 #include "api/driver_lock.h"
+#include "device/resource.h"
+#include "napi/binding.h"
+#include "napi/core_lock.h"
+#include "stream/wait.h"
 
 // It sleeps for this fraction of the youngest wait's age, which bounds how late news can be.
 #define AGE_DIVISOR 16
@@ -11,7 +15,7 @@
 static link_t adopted = LIST_INIT(adopted);
 static os_cond_t has_work = OS_COND_INIT;
 
-void poller_adopt(wait_t *wait) {
+static void adopt(wait_t *wait) {
   object_retain(wait);
   wait->handed_over_at = os_now_us();
   core_lock();
@@ -57,3 +61,22 @@ void *poller_run(void *unused) {
   }
   return unused;
 }
+
+// waitInBackground(wait): the listener gets its id when it has ended.
+static napi_value hand_over(call_t *call) {
+  wait_t *wait = resource_get(call, call->args[0], &wait_class);
+  resource_id_t id = arg_size(call, 0);
+  if (call->failed || wait->listener) return NULL;
+
+  wait->listener = object_retain(call->instance);
+  wait->id = id;
+  if (wait->job) {
+    core_lock();
+    wait->job->watcher = wait;
+    core_unlock();
+  }
+  adopt(wait);
+  return NULL;
+}
+
+const binding_t poller_bindings[] = {{"waitInBackground", hand_over}, {0}};

@@ -1,6 +1,7 @@
 #include "stream/reaper.h"
 
 #include "api/driver_lock.h"
+#include "napi/core_lock.h"
 #include "stream/stream.h"
 
 #define SHORTEST_RETRY_US 1000

@@ -1,12 +1,31 @@
+// Starts the process's use of CUDA: loads the driver, and starts the reaper and the poller.
+
 #include <string.h>
 
 #include "api/driver_lock.h"
+#include "device/context.h"
 #include "napi/binding.h"
+#include "os/os.h"
+#include "stream/poller.h"
+#include "stream/reaper.h"
 
 #define OLDEST_DRIVER 12000
 
 static os_mutex_t loading = OS_MUTEX_INIT;
 static char loaded_path[4096];
+
+static bool start_core(call_t *call) {
+  static bool reaper_started;
+  static bool poller_started;
+  if (!context_find_devices(call)) return false;
+
+  reaper_started = reaper_started || os_start_thread("cudajs-reaper", reaper_run, NULL);
+  poller_started = poller_started || os_start_thread("cudajs-poller", poller_run, NULL);
+  if (!reaper_started || !poller_started || !driver_lock_park_threads_at_exit()) {
+    return fail_no_thread(call);
+  }
+  return true;
+}
 
 static bool open_driver(call_t *call, const char *path) {
   void *library = os_open_library(path);
@@ -26,7 +45,7 @@ static bool open_driver(call_t *call, const char *path) {
                      "%s supports CUDA %d.%d, and 12.0 is needed", path, version / 1000,
                      version % 1000 / 10);
   }
-  return process_start(call);
+  return start_core(call);
 }
 
 // A process has one driver: the first that loads. Returns that one's path.
@@ -46,7 +65,7 @@ static napi_value driver_version(call_t *call) {
   return CU(call, cuDriverGetVersion, &version) ? make_number(call, version) : NULL;
 }
 
-const binding_t loader_bindings[] = {
+const binding_t startup_bindings[] = {
     {"loadDriver", load_driver},
     {"driverVersion", driver_version},
     {0},

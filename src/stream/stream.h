@@ -2,8 +2,8 @@
 // counts up. A ticket is covered by any wait on the stream that starts after it was issued.
 #pragma once
 
+#include "device/context.h"
 #include "napi/instance.h"
-#include "napi/object.h"
 
 typedef uint64_t ticket_t;
 
@@ -23,7 +23,7 @@ struct stream {
   ticket_t probed;
 
   // Set for good on a stream that exists only to capture this graph.
-  struct graph *capture;
+  struct usage_list *capture;
 
   // The poller's last pass in which the stream was found busy.
   uint64_t busy_in_pass;
@@ -34,16 +34,9 @@ struct stream {
   stream_t *older;
 };
 
-extern const object_class_t stream_class;
-
-// `capture` is null, except for the stream of a graph that is being captured.
-stream_t *stream_create(call_t *call, context_t *context, int priority, struct graph *capture);
-// This thread's own stream for a role, made on first use. Enters the context.
-stream_t *stream_for_role(call_t *call, context_t *context, stream_role_t role);
-// Enters the stream's context.
-stream_t *arg_stream(call_t *call, int index);
-// An argument that is not given means this thread's stream for `role` on `context`.
-stream_t *arg_stream_or(call_t *call, int index, context_t *context, stream_role_t role);
+// Gives a recycled struct if there is one, or else a new one. The caller initialises it.
+stream_t *stream_struct_take(call_t *call);
+void stream_struct_recycle(stream_t *stream);
 
 // Call after queuing the work.
 static inline ticket_t stream_issue(stream_t *stream) {

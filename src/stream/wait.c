@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "api/driver_lock.h"
-#include "memory/memory.h"
+#include "device/resource.h"
 #include "napi/binding.h"
-#include "stream/poller.h"
+#include "napi/core_lock.h"
+#include "stream/stream_object.h"
 
 static void wait_retire(object_t *object) {
   wait_t *wait = (wait_t *)object;
@@ -21,7 +21,7 @@ static void wait_retire(object_t *object) {
   free(wait);
 }
 
-static const object_class_t wait_class = {.name = "wait", .retire = wait_retire};
+const object_class_t wait_class = {.name = "wait", .retire = wait_retire};
 
 wait_t *wait_create(call_t *call) {
   wait_t *wait = call->failed ? NULL : object_create(call, sizeof *wait, &wait_class, NULL);
@@ -102,20 +102,9 @@ static napi_value for_device(call_t *call) {
   return table_add(call, wait, NULL, NO_COST);
 }
 
-// waitForMemory(memory, stream?): all queued work on the memory, and all of the stream's.
-static napi_value for_memory(call_t *call) {
-  memory_t *memory = arg_memory(call, 0);
-  stream_t *stream = arg_is_given(call, 1) ? arg_stream(call, 1) : NULL;
-  wait_t *wait = wait_create(call);
-  if (wait && usage_visit(call, memory->usage, wait_add_stream, wait) && stream) {
-    wait_add_stream(call, stream, stream_issue(stream), wait);
-  }
-  return table_add(call, wait, NULL, NO_COST);
-}
-
 // waitPoll(wait): whether it has ended. Throws if it ended in a failure.
 static napi_value poll_once(call_t *call) {
-  wait_t *wait = table_get(call, call->args[0], &wait_class);
+  wait_t *wait = resource_get(call, call->args[0], &wait_class);
   if (!wait) return NULL;
   if (wait->job) return make_bool(call, wait->job->is_done);
 
@@ -124,29 +113,12 @@ static napi_value poll_once(call_t *call) {
   return make_bool(call, settled);
 }
 
-// waitInBackground(wait): the listener gets its id when it has ended.
-static napi_value hand_over(call_t *call) {
-  wait_t *wait = table_get(call, call->args[0], &wait_class);
-  resource_id_t id = arg_size(call, 0);
-  if (call->failed || wait->listener) return NULL;
-
-  wait->listener = object_retain(call->instance);
-  wait->id = id;
-  if (wait->job) {
-    core_lock();
-    wait->job->watcher = wait;
-    core_unlock();
-  }
-  poller_adopt(wait);
-  return NULL;
-}
-
 const binding_t wait_bindings[] = {
     {"waitForStream", for_stream},
     {"waitForEvent", for_event},
     {"waitForDevice", for_device},
-    {"waitForMemory", for_memory},
+
     {"waitPoll", poll_once},
-    {"waitInBackground", hand_over},
+
     {0},
 };

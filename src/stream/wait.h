@@ -29,6 +29,8 @@ typedef struct wait {
   CUresult status;
 } wait_t;
 
+extern const object_class_t wait_class;
+
 wait_t *wait_create(call_t *call);
 // A stream_visitor_t that adds the stream's present end to `wait`.
 bool wait_add_stream(call_t *call, stream_t *stream, ticket_t ticket, void *wait);

@@ -1,0 +1,3 @@
+#include "emulator/emulator.h"
+
+os_mutex_t emulator_mutex = OS_MUTEX_INIT;

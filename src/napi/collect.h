@@ -1,0 +1,10 @@
+// Releases resources that JavaScript dropped without disposing them. Finalizers never run inside a
+// synchronous loop, so this forces a garbage collection and then sweeps the table of ids.
+#pragma once
+
+#include "napi/budget.h"
+#include "napi/call.h"
+
+void collect_garbage(call_t *call);
+// Collects garbage if that budget is exceeded. Call it before making a resource.
+void collect_if_due(call_t *call, budget_kind_t kind);
