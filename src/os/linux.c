@@ -1,9 +1,15 @@
+// os.h, for Linux.
+
 #include <dlfcn.h>
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -138,4 +144,76 @@ char *os_demangle(const char *symbol) {
   void *library = os_open_library("libstdc++.so.6");
   *(void **)&demangle = library ? os_symbol(library, "__cxa_demangle") : NULL;
   return demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+}
+
+typedef union {
+  struct cmsghdr header;
+  char bytes[CMSG_SPACE(OS_MAX_DESCRIPTORS * sizeof(int))];
+} control_message_t;
+
+static int64_t result_or_errno(int64_t result) {
+  return result < 0 ? -errno : result;
+}
+
+int os_socket_open(const char *name, bool listens) {
+  // A leading zero byte puts the name in the abstract namespace, so no file is left behind.
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  _Static_assert(sizeof address.sun_path == 1 + OS_SOCKET_NAME_BYTES,
+                 "A name must fit the address");
+  size_t name_bytes = strnlen(name, OS_SOCKET_NAME_BYTES);
+  memcpy(address.sun_path + 1, name, name_bytes);
+  socklen_t length = offsetof(struct sockaddr_un, sun_path) + 1 + name_bytes;
+
+  int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (descriptor < 0) return -errno;
+  int status = listens ? bind(descriptor, (struct sockaddr *)&address, length)
+                       : connect(descriptor, (struct sockaddr *)&address, length);
+  if (status == 0) return descriptor;
+  int error = errno;
+  close(descriptor);
+  return -error;
+}
+
+int64_t os_socket_peer_user(int descriptor) {
+  struct ucred peer = {0};
+  socklen_t length = sizeof peer;
+  if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &length) != 0) return -errno;
+  return peer.uid;
+}
+
+int64_t os_socket_send(int descriptor, void *data, size_t bytes, const void *descriptors,
+                       size_t count) {
+  control_message_t control = {.bytes = {0}};
+  struct iovec content = {data, bytes};
+  struct msghdr message = {.msg_iov = &content, .msg_iovlen = 1};
+  if (count > 0) {
+    control.header.cmsg_len = CMSG_LEN(count * sizeof(int));
+    control.header.cmsg_level = SOL_SOCKET;
+    control.header.cmsg_type = SCM_RIGHTS;
+    memcpy(control.bytes + CMSG_LEN(0), descriptors, count * sizeof(int));
+    message.msg_control = &control;
+    message.msg_controllen = CMSG_SPACE(count * sizeof(int));
+  }
+  return result_or_errno(sendmsg(descriptor, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
+}
+
+int64_t os_socket_receive(int descriptor, void *data, size_t bytes, int *descriptors,
+                          size_t *count) {
+  control_message_t control = {.bytes = {0}};
+  struct iovec content = {data, bytes};
+  struct msghdr message = {.msg_iov = &content,
+                           .msg_iovlen = 1,
+                           .msg_control = &control,
+                           .msg_controllen = sizeof control};
+  int64_t received =
+      result_or_errno(recvmsg(descriptor, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
+  bool has_descriptors =
+      control.header.cmsg_level == SOL_SOCKET && control.header.cmsg_type == SCM_RIGHTS;
+  *count = has_descriptors ? (control.header.cmsg_len - CMSG_LEN(0)) / sizeof(int) : 0;
+  memcpy(descriptors, control.bytes + CMSG_LEN(0), *count * sizeof(int));
+  return received;
+}
+
+void os_close(int descriptor) {
+  close(descriptor);
 }

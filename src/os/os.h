@@ -52,3 +52,22 @@ const char *os_library_error(void);
 void *os_symbol(void *library, const char *name);
 // The caller frees the result, which is null if the C++ library cannot read the symbol.
 char *os_demangle(const char *symbol);
+
+// Local stream sockets that can carry file descriptors. A name lasts only as long as its socket.
+// None of these blocks, and each returns a negative errno when it fails.
+
+// The room for a name, including its terminating zero.
+#define OS_SOCKET_NAME_BYTES 107
+// How many descriptors one message can carry.
+#define OS_MAX_DESCRIPTORS 64
+
+// Returns a socket that is bound to the name if `listens` is set, and connected to it otherwise.
+int os_socket_open(const char *name, bool listens);
+int64_t os_socket_peer_user(int descriptor);
+// Returns how many bytes were sent. `descriptors` holds `count` ints, and need not be aligned.
+int64_t os_socket_send(int descriptor, void *data, size_t bytes, const void *descriptors,
+                       size_t count);
+// Returns how many bytes came. `descriptors` needs room for OS_MAX_DESCRIPTORS.
+int64_t os_socket_receive(int descriptor, void *data, size_t bytes, int *descriptors,
+                          size_t *count);
+void os_close(int descriptor);
