@@ -294,7 +294,7 @@ static napi_value begin(call_t *call) {
 // transferStep(transfer, typedArray): works for one slice, whatever the GPU is doing.
 static napi_value step(call_t *call) {
   transfer_t *transfer = resource_get(call, call->args[0], &transfer_class);
-  if (!transfer || !memory_check_mapped(call, transfer->place.memory)) return NULL;
+  if (!transfer || !memory_check_not_revoked(call, transfer->place.memory)) return NULL;
   uint8_t *host = arg_host(call, 1, transfer->bytes);
   if (call->failed) return NULL;
 

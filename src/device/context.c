@@ -47,6 +47,7 @@ static context_t *context_create(call_t *call, device_t *device) {
   context->alive = true;
   context->predecessor = device->context;
   for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_init(&context->cache[i]);
+  list_init(&context->reset_blockers);
   list_init(&context->spare_markers);
   list_init(&context->spare_staging);
   device->context = context;
@@ -123,4 +124,27 @@ void context_empty_cache(context_t *context) {
     object_t *block = OBJECT_OF(item, object_t);
     block->class->evict(block);
   }
+}
+
+void context_block_reset(context_t *context, reset_blocker_t *blocker, const char *until) {
+  blocker->until = until;
+  core_lock();
+  list_append(&context->reset_blockers, &blocker->link);
+  core_unlock();
+}
+
+void context_unblock_reset(reset_blocker_t *blocker) {
+  core_lock();
+  list_remove(&blocker->link);
+  core_unlock();
+}
+
+bool context_check_can_reset(call_t *call, context_t *context) {
+  const link_t *blockers = &context->reset_blockers;
+  core_lock();
+  const char *until =
+      list_is_empty(blockers) ? NULL : CONTAINER_OF(blockers->next, reset_blocker_t, link)->until;
+  core_unlock();
+  return !until ||
+         fail(call, FAILURE_TYPE, "Device %d cannot be reset until %s", context->ordinal, until);
 }

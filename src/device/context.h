@@ -34,7 +34,7 @@ struct context {
   size_t total_memory;
   atomic_size_t stats[STAT_COUNT];
   atomic_uint managed_host_views;
-  atomic_uint communicators;
+
   // By ordinal: the contexts whose memory its kernels can address.
   _Atomic(context_t *) peers[MAX_DEVICES];
   atomic_bool wants_wide_fill;
@@ -44,11 +44,19 @@ struct context {
 
   // The rest is guarded by the core lock.
   link_t cache[SIZE_CLASS_COUNT];
+  link_t reset_blockers;
   link_t spare_markers;
   link_t spare_staging;
   int staging_count;
   int staging_kept_across_calls;
 };
+
+// Makes resetting a device fail, for as long as something that could not survive a reset uses it.
+typedef struct {
+  link_t link;
+  // Ends the message "Device 0 cannot be reset until ...".
+  const char *until;
+} reset_blocker_t;
 
 typedef struct {
   CUdevice handle;
@@ -78,3 +86,9 @@ int context_current_ordinal(void);
 
 // Evicts every block of memory that the allocator has cached in this context.
 void context_empty_cache(context_t *context);
+
+// The caller keeps `blocker` in place until it passes it to context_unblock_reset.
+void context_block_reset(context_t *context, reset_blocker_t *blocker, const char *until);
+void context_unblock_reset(reset_blocker_t *blocker);
+// Fails the call if the context has a blocker.
+bool context_check_can_reset(call_t *call, context_t *context);

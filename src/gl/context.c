@@ -57,7 +57,8 @@ gl_context_t *gl_context_find(const void *handle) {
 
 bool gl_context_bind(call_t *call, const gl_context_t *context) {
   return opengl_bind(context->binding) ||
-         fail(call, FAILURE_GL, "eglMakeCurrent failed with error 0x%x", gl.eglGetError());
+         fail_with_code(call, GL_ERROR_CODE, "eglMakeCurrent failed with error 0x%x",
+                        gl.eglGetError());
 }
 
 typedef enum { NO_SYSTEM, SYSTEM_EGL, SYSTEM_GLX } window_system_t;
@@ -67,10 +68,11 @@ static _Atomic window_system_t system_in_use;
 
 bool gl_check_window_system(call_t *call, bool is_glx) {
   if (system_in_use != (is_glx ? SYSTEM_EGL : SYSTEM_GLX)) return true;
-  return fail(call, FAILURE_GL,
-              "CUDA can share with GLX or with EGL in one process, but not with both, and %s came "
-              "first. Renderer and createContext() use EGL: run one side in a child process",
-              is_glx ? "EGL" : "GLX");
+  return fail_with_code(
+      call, GL_ERROR_CODE,
+      "CUDA can share with GLX or with EGL in one process, but not with both, and %s came "
+      "first. Renderer and createContext() use EGL: run one side in a child process",
+      is_glx ? "EGL" : "GLX");
 }
 
 uint64_t gl_devices(void) {
@@ -138,9 +140,10 @@ static napi_value create(call_t *call) {
   context_t *cuda = arg_context(call, 1);
   if (!cuda || !gl_check_window_system(call, false)) return NULL;
   if (!opengl_open_egl()) {
-    fail(call, FAILURE_GL,
-         "EGL could not be loaded (%s). Install libegl1 (Debian, Ubuntu) or libglvnd-egl (Fedora)",
-         os_library_error());
+    fail_with_code(
+        call, GL_ERROR_CODE,
+        "EGL could not be loaded (%s). Install libegl1 (Debian, Ubuntu) or libglvnd-egl (Fedora)",
+        os_library_error());
     return NULL;
   }
   gl_context_t *context = object_create(call, sizeof *context, &gl_context_class, NULL);
@@ -156,12 +159,13 @@ static napi_value create(call_t *call) {
     list_append(&contexts, &context->object.link);
     core_unlock();
   } else {
-    fail(call, FAILURE_GL,
-         "EGL offers no OpenGL 4.5 context for device %d. With a GPU, install the driver's GL "
-         "libraries (libnvidia-gl; in a container, set NVIDIA_DRIVER_CAPABILITIES=all). Without "
-         "one, install libegl-mesa0 and libgl1-mesa-dri (Debian, Ubuntu) or mesa-libEGL and "
-         "mesa-dri-drivers (Fedora)",
-         cuda->ordinal);
+    fail_with_code(
+        call, GL_ERROR_CODE,
+        "EGL offers no OpenGL 4.5 context for device %d. With a GPU, install the driver's GL "
+        "libraries (libnvidia-gl; in a container, set NVIDIA_DRIVER_CAPABILITIES=all). Without "
+        "one, install libegl-mesa0 and libgl1-mesa-dri (Debian, Ubuntu) or mesa-libEGL and "
+        "mesa-dri-drivers (Fedora)",
+        cuda->ordinal);
   }
   opengl_bind(outer);
   set_property(call, result, "id", table_add(call, context, call->args[0], CONTEXT_COST));

@@ -4,6 +4,9 @@
 #include "api/opengl.h"
 #include "napi/object.h"
 
+// The `code` of the errors that report trouble with OpenGL.
+#define GL_ERROR_CODE "ERR_CUDAJS_GL"
+
 typedef struct {
   object_t object;
   gl_binding_t binding;

@@ -13,14 +13,14 @@
 static bool arg_current_context(call_t *call) {
   gl_context_t *context = resource_get(call, call->args[0], &gl_context_class);
   if (context && opengl_current().context != context->binding.context) {
-    fail(call, FAILURE_GL, "The Renderer's GL context is not current");
+    fail_with_code(call, GL_ERROR_CODE, "The Renderer's GL context is not current");
   }
   return !call->failed;
 }
 
 static napi_value finish(call_t *call, const char *work, napi_value result) {
   GLenum error = gl.glGetError();
-  if (error) fail(call, FAILURE_GL, "OpenGL could not %s (error 0x%x)", work, error);
+  if (error) fail_with_code(call, GL_ERROR_CODE, "OpenGL could not %s (error 0x%x)", work, error);
   return result;
 }
 
@@ -154,8 +154,8 @@ static void attach_shader(call_t *call, GLuint program, GLenum stage, int index)
   } else {
     char log[LOG_BYTES] = "";
     gl.glGetShaderInfoLog(shader, sizeof log, NULL, log);
-    fail(call, FAILURE_GL, "The %s shader did not compile:\n%s",
-         stage == GL_VERTEX_SHADER ? "vertex" : "fragment", log);
+    fail_with_code(call, GL_ERROR_CODE, "The %s shader did not compile:\n%s",
+                   stage == GL_VERTEX_SHADER ? "vertex" : "fragment", log);
   }
   gl.glDeleteShader(shader);
 }
@@ -194,7 +194,7 @@ static napi_value create_program(call_t *call) {
   if (!linked) {
     char log[LOG_BYTES] = "";
     gl.glGetProgramInfoLog(program, sizeof log, NULL, log);
-    fail(call, FAILURE_GL, "The shaders did not link:\n%s", log);
+    fail_with_code(call, GL_ERROR_CODE, "The shaders did not link:\n%s", log);
     gl.glDeleteProgram(program);
     return NULL;
   }

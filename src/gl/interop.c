@@ -10,6 +10,7 @@
 #include "stream/stream_object.h"
 
 #define BATCH_LIMIT 256
+#define UNMAPPED_MESSAGE "The view ended when its GL resource was unmapped"
 
 typedef struct gl_resource {
   object_t object;
@@ -35,13 +36,14 @@ static bool enter_gl(call_t *call, const gl_resource_t *resource, gl_binding_t *
   *outer = opengl_current();
   if (resource->own_context) return gl_context_bind(call, resource->own_context);
   return outer->context == resource->gl_handle ||
-         fail(call, FAILURE_GL,
-              "The GL context in which the resource was registered is not current. Make it "
-              "current first");
+         fail_with_code(
+             call, GL_ERROR_CODE,
+             "The GL context in which the resource was registered is not current. Make it "
+             "current first");
 }
 
 static void end_mapping(gl_resource_t *resource) {
-  if (resource->mapping) resource->mapping->is_unmapped = true;
+  if (resource->mapping) resource->mapping->revoked = UNMAPPED_MESSAGE;
   object_release(resource->mapping);
   resource->mapping = NULL;
 }
@@ -97,8 +99,9 @@ static context_t *arg_gl_device(call_t *call, int index) {
     context_t *context = context_get(call, &devices[candidate]);
     return context && context_enter(call, context) ? context : NULL;
   }
-  fail(call, FAILURE_GL, "The current GL context, on \"%s\", does not run on %s CUDA device",
-       gl.glGetString(GL_RENDERER), given ? "that" : "any");
+  fail_with_code(call, GL_ERROR_CODE,
+                 "The current GL context, on \"%s\", does not run on %s CUDA device",
+                 gl.glGetString(GL_RENDERER), given ? "that" : "any");
   return NULL;
 }
 
@@ -110,8 +113,9 @@ static napi_value register_object(call_t *call) {
   gl_binding_t current = opengl_current();
   void *gl_handle = current.context;
   if (!gl_handle) {
-    fail(call, FAILURE_GL,
-         "No GL context is current on this thread. Make yours current, or call createContext()");
+    fail_with_code(
+        call, GL_ERROR_CODE,
+        "No GL context is current on this thread. Make yours current, or call createContext()");
   }
   if (call->failed || !gl_check_window_system(call, current.is_glx)) return NULL;
 
@@ -230,7 +234,7 @@ static napi_value unmap(call_t *call) {
 static gl_resource_t *arg_mapped(call_t *call, int index) {
   gl_resource_t *resource = resource_get(call, call->args[index], &resource_class);
   if (!resource || resource->mapping) return resource;
-  fail(call, FAILURE_DISPOSED, "The view ended when its GL resource was unmapped");
+  fail(call, FAILURE_DISPOSED, UNMAPPED_MESSAGE);
   return NULL;
 }
 
@@ -265,7 +269,9 @@ static CUDA_MEMCPY3D image_extent(call_t *call, const gl_resource_t *resource) {
   const CUDA_ARRAY3D_DESCRIPTOR *shape = &resource->shape;
   size_t row = shape->Width * bytes_per_pixel(shape);
   size_t rows = MAX(shape->Height, 1);
-  if (row == 0) fail(call, FAILURE_GL, "The image's format, 0x%x, is not supported", shape->Format);
+  if (row == 0)
+    fail_with_code(call, GL_ERROR_CODE, "The image's format, 0x%x, is not supported",
+                   shape->Format);
   return (CUDA_MEMCPY3D){.WidthInBytes = row,
                          .Height = rows,
                          .Depth = MAX(shape->Depth, 1),

@@ -9,6 +9,9 @@
 #include "os/os.h"
 #include "stream/wait.h"
 
+// The `code` of the errors that say that a library is not a working NVRTC.
+#define NO_NVRTC_CODE "ERR_CUDAJS_NO_NVRTC"
+
 typedef struct {
   NVRTC_FUNCTIONS(FUNCTION_POINTER)
 } nvrtc_t;
@@ -80,10 +83,10 @@ static bool nvrtc_open(call_t *call, const char *path, const char *builtins, nvr
   // NVRTC opens its builtins by name alone, which finds them only if they are loaded already.
   if (builtins[0]) os_open_library(builtins);
   void *library = os_open_library(path);
-  if (!library) return fail(call, FAILURE_NVRTC, "%s", os_library_error());
+  if (!library) return fail_with_code(call, NO_NVRTC_CODE, "%s", os_library_error());
 
   const char *missing = library_load_symbols(nvrtc, nvrtc_symbols, os_symbol, library);
-  if (missing) fail(call, FAILURE_NVRTC, "%s lacks %s", path, missing);
+  if (missing) fail_with_code(call, NO_NVRTC_CODE, "%s lacks %s", path, missing);
   return !call->failed;
 }
 
@@ -111,7 +114,8 @@ static napi_value describe(call_t *call) {
   if (!status && count > (int)COUNT_OF(architectures)) status = NVRTC_ERROR_INTERNAL_ERROR;
   if (!status) status = nvrtc.nvrtcGetSupportedArchs(architectures);
   if (status) {
-    fail(call, FAILURE_NVRTC, "NVRTC does not work: %s", nvrtc.nvrtcGetErrorString(status));
+    fail_with_code(call, NO_NVRTC_CODE, "NVRTC does not work: %s",
+                   nvrtc.nvrtcGetErrorString(status));
     return NULL;
   }
   napi_value list = make_array(call);

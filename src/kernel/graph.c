@@ -114,7 +114,7 @@ static bool check_still_there(call_t *call, const object_t *object) {
     return fail(call, FAILURE_DISPOSED, "The graph uses memory of device %d, which was reset",
                 object->context->ordinal);
   }
-  return object->class != &memory_class || memory_check_mapped(call, (const memory_t *)object);
+  return object->class != &memory_class || memory_check_not_revoked(call, (const memory_t *)object);
 }
 
 // graphLaunch(graph, stream?)

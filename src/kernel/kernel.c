@@ -157,7 +157,7 @@ static bool check_pointer(call_t *call, const context_t *context, place_t place,
 static memory_t *resolve_pointer(call_t *call, const context_t *context, const pointer_t *pointer,
                                  void *parameter) {
   memory_t *memory = resource_get_by_id(call, (resource_id_t)pointer->memory, &memory_class);
-  if (!memory || !memory_check_mapped(call, memory)) return NULL;
+  if (!memory || !memory_check_not_revoked(call, memory)) return NULL;
   place_t place = memory_place(call, memory, (size_t)pointer->offset, (size_t)pointer->bytes);
   if (call->failed || !check_pointer(call, context, place, pointer)) return NULL;
   CUdeviceptr address = place_address(place);

@@ -82,14 +82,13 @@ napi_value memory_add_to_table(call_t *call, memory_t *memory, napi_value owner)
   return table_add(call, memory, owner, cost);
 }
 
-bool memory_check_mapped(call_t *call, const memory_t *memory) {
-  return !memory->is_unmapped ||
-         fail(call, FAILURE_DISPOSED, "The view ended when its GL resource was unmapped");
+bool memory_check_not_revoked(call_t *call, const memory_t *memory) {
+  return !memory->revoked || fail(call, FAILURE_DISPOSED, "%s", memory->revoked);
 }
 
 memory_t *arg_memory(call_t *call, int index) {
   memory_t *memory = resource_get(call, call->args[index], &memory_class);
-  return memory && memory_check_mapped(call, memory) ? memory : NULL;
+  return memory && memory_check_not_revoked(call, memory) ? memory : NULL;
 }
 
 place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes) {

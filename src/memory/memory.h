@@ -29,8 +29,9 @@ struct memory {
   // The bytes lie in the host's RAM.
   bool is_on_host;
   bool is_managed;
-  // A GL mapping that has ended.
-  bool is_unmapped;
+  // Set once whoever lent the bytes has taken them back. It is the message that each use fails
+  // with.
+  const char *revoked;
   // Its own, except for a module's variable, which any launch from that module may touch.
   usage_t *usage;
   usage_t own_usage;
@@ -61,7 +62,7 @@ void memory_count(memory_t *memory, bool held);
 // table_add, at the memory's own cost.
 napi_value memory_add_to_table(call_t *call, memory_t *memory, napi_value owner);
 
-bool memory_check_mapped(call_t *call, const memory_t *memory);
+bool memory_check_not_revoked(call_t *call, const memory_t *memory);
 memory_t *arg_memory(call_t *call, int index);
 // Checks that the bytes lie inside the memory, which is null if the call has failed.
 place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes);

@@ -3,6 +3,7 @@
 #include "api/driver_lock.h"
 #include "napi/instance.h"
 
+// JavaScript builds the error, as makeError(kind, message, function, status, isFatal, code).
 static void throw_failure(call_t *call) {
   bool already_thrown = false;
   if (!call->failed || napi_is_exception_pending(call->env, &already_thrown) != napi_ok) return;
@@ -15,6 +16,7 @@ static void throw_failure(call_t *call) {
       make_string(call, call->function ? call->function : ""),
       make_number(call, call->status),
       make_bool(call, status_is_fatal(call->status)),
+      make_string(call, call->code ? call->code : ""),
   };
   napi_value factory;
   napi_value error;

@@ -19,6 +19,16 @@ bool fail(call_t *call, failure_kind_t kind, const char *format, ...) {
   return false;
 }
 
+bool fail_with_code(call_t *call, const char *code, const char *format, ...) {
+  if (call->failed) return false;
+  call->code = code;
+  va_list values;
+  va_start(values, format);
+  record_failure(call, FAILURE_CODED, format, values);
+  va_end(values);
+  return false;
+}
+
 bool fail_cuda(call_t *call, const char *function, CUresult status, const char *format, ...) {
   if (call->failed) return false;
   call->function = function;
@@ -52,6 +62,7 @@ void call_clear_failure(call_t *call) {
   free(call->message);
   call->message = NULL;
   call->function = NULL;
+  call->code = NULL;
   call->status = CUDA_SUCCESS;
   call->failed = false;
 }

@@ -19,8 +19,7 @@ typedef enum {
   FAILURE_TYPE,
   FAILURE_RANGE,
   FAILURE_DISPOSED,
-  FAILURE_GL,
-  FAILURE_NVRTC
+  FAILURE_CODED
 } failure_kind_t;
 
 typedef struct call {
@@ -29,18 +28,25 @@ typedef struct call {
   napi_value args[CALL_MAX_ARGS];
 
   bool failed;
+  // Whether `restored` has to be made current again when the call ends.
+  bool must_restore;
+
+  // The first failure. `status` and `function` are for FAILURE_CUDA, and `code` for FAILURE_CODED.
   failure_kind_t failure;
   CUresult status;
   const char *function;
+  const char *code;
   char *message;
 
+  // The context that this call has made current, and the one that the thread had before.
   context_t *context;
-  bool must_restore;
   CUcontext restored;
 } call_t;
 
 // Failing. Only the first failure is kept, and each of these returns false.
 bool fail(call_t *call, failure_kind_t kind, const char *format, ...) PRINTF_LIKE(3);
+// Throws a plain Error with this `code` property. The string has to outlive the call.
+bool fail_with_code(call_t *call, const char *code, const char *format, ...) PRINTF_LIKE(3);
 bool fail_cuda(call_t *call, const char *function, CUresult status, const char *format, ...)
     PRINTF_LIKE(4);
 bool fail_status(call_t *call, const char *function, CUresult status);

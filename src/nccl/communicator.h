@@ -57,6 +57,8 @@ typedef struct {
   // For requests that name none, so that waiting for a peer holds up nothing else.
   stream_t *stream;
   atomic_bool is_disposed;
+  // In place from when the progress thread starts until it has left NCCL.
+  reset_blocker_t reset_blocker;
   // Guarded by the conductors' lock.
   link_t requests;
 } communicator_t;

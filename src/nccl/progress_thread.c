@@ -162,7 +162,7 @@ static void leave(progress_t *progress) {
   if (progress->has_left) return;
   if (progress->handle) communicator->nccl.ncclCommAbort(progress->handle);
   if (progress->finished) driver.cuEventDestroy(progress->finished);
-  communicator->object.context->communicators--;
+  context_unblock_reset(&communicator->reset_blocker);
   progress->has_left = true;
 }
 
@@ -224,7 +224,10 @@ bool progress_thread_start(call_t *call, communicator_t *communicator) {
   os_lock(&mutex);
   bool started = os_start_thread("cudajs-nccl", run_progress_thread, object_retain(communicator));
   running += started;
-  communicator->object.context->communicators += started;
+  if (started) {
+    context_block_reset(communicator->object.context, &communicator->reset_blocker,
+                        "its communicators have closed");
+  }
   os_unlock(&mutex);
   if (!started) object_release(communicator);
   return started || fail_no_thread(call);

@@ -14,19 +14,18 @@ static bool finish_quietly(call_t *call, stream_t *stream, ticket_t ticket, void
   return true;
 }
 
-static bool check_no_communicator(call_t *call, device_t *device) {
-  const context_t *context = context_find(device);
-  return !context || context->communicators == 0 ||
-         fail(call, FAILURE_TYPE, "Device %d cannot be reset until its communicators have closed",
-              context->ordinal);
+static bool check_not_blocked(call_t *call, device_t *device) {
+  context_t *context = context_find(device);
+  return !context || context_check_can_reset(call, context);
 }
 
 // Holds the driver lock exclusively for the rest of the call, and lets all queued work finish.
 static bool begin_reset(call_t *call, device_t *device) {
-  // Asked first too, since the gate stays open for as long as a communicator waits for its peers.
-  if (!check_no_communicator(call, device)) return false;
+  // This is checked before taking the lock as well as after, because whatever blocks the reset may
+  // hold the lock, shared, for an unlimited time.
+  if (!check_not_blocked(call, device)) return false;
   driver_relock_exclusive();
-  if (!check_no_communicator(call, device)) return false;
+  if (!check_not_blocked(call, device)) return false;
   context_t *context = context_find(device);
   if (context && context->managed_host_views > 0) {
     // Finalizers run later, so collecting now is what lets a second try succeed.
