@@ -46,7 +46,11 @@
         {
           'action_name': 'emit',
           'inputs': [
+            'lib/addons/gl/abi.js',
+            'lib/addons/nccl/abi.js',
+            'lib/native/abi.js',
             'lib/raw/c-type.js',
+            'scripts/api/emit-abi.js',
             'scripts/api/emit-c.js',
             'scripts/api/emit-typings.js',
             'scripts/api/emit.js',
@@ -58,7 +62,10 @@
             'src/api/runtime.json',
           ],
           'outputs': [
+            '<(generated)/core_abi.h',
             '<(generated)/driver_api.h',
+            '<(generated)/gl_abi.h',
+            '<(generated)/nccl_abi.h',
             '<(generated)/nccl_api.h',
             '<(generated)/nvrtc_api.h',
             '<(generated)/runtime_api.h',

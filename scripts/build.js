@@ -22,7 +22,14 @@ function hashSources() {
       .filter((name) => path.extname(name))
       .map((name) => `${folder}/${name}`),
   );
-  const others = ['binding.gyp', 'lib/raw/c-type.js', 'bench/baseline.c'];
+  const others = [
+    'binding.gyp',
+    'lib/addons/gl/abi.js',
+    'lib/addons/nccl/abi.js',
+    'lib/native/abi.js',
+    'lib/raw/c-type.js',
+    'bench/baseline.c',
+  ];
   for (const file of [...others, ...files.sort()]) {
     if (!fs.existsSync(path.join(ROOT, file))) continue;
     hash.update(file).update(fs.readFileSync(path.join(ROOT, file)));

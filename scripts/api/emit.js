@@ -1,14 +1,21 @@
 'use strict';
 
-// Generates the C and the typings of each description, at build time: emit.js FOLDER_FOR_C
+// Generates the C and the typings of each description, and a C header for each abi.js.
+// The build runs it as: emit.js FOLDER_FOR_C
 
 const fs = require('node:fs');
 const path = require('node:path');
+const { emitAbi } = require('./emit-abi');
 const { emitHeader, emitThunks } = require('./emit-c');
 const { emitTypings } = require('./emit-typings');
 
 const ROOT = path.join(__dirname, '../..');
 const ENUMS_OF_THE_CLASSES = ['CUresult', 'CUdevice_attribute', 'CUfunction_attribute'];
+const ABI_FILES = {
+  core: 'lib/native/abi.js',
+  gl: 'lib/addons/gl/abi.js',
+  nccl: 'lib/addons/nccl/abi.js',
+};
 const [folder] = process.argv.slice(2);
 
 fs.mkdirSync(`${ROOT}/build/api`, { recursive: true });
@@ -23,4 +30,8 @@ for (const [library, { isInternal }] of Object.entries(libraries)) {
   // The whole description takes milliseconds to read, and the classes need only these.
   const enums = ENUMS_OF_THE_CLASSES.map((name) => [name, description.types[name].values]);
   fs.writeFileSync(`${ROOT}/build/api/enums.json`, JSON.stringify(Object.fromEntries(enums)));
+}
+
+for (const [name, file] of Object.entries(ABI_FILES)) {
+  fs.writeFileSync(`${folder}/${name}_abi.h`, emitAbi(require(`${ROOT}/${file}`), file));
 }

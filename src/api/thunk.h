@@ -2,9 +2,11 @@
 // They are generated, one file for each library.
 #pragma once
 
+#include "core_abi.h"
+
 // Room for any struct that is passed by value. Slot 0 takes the result.
 typedef struct {
-  _Alignas(16) unsigned char bytes[128];
+  _Alignas(16) unsigned char bytes[THUNK_SLOT_BYTES];
 } thunk_slot_t;
 
 // The array's size is negative if the type does not fit.

@@ -96,16 +96,6 @@ bool enqueue_fill(call_t *call, stream_t *stream, place_t target, size_t bytes,
   return queued;
 }
 
-// How an operation is ordered against earlier work on its memory. lib/addon.js has the same list.
-typedef enum {
-  // It is only queued.
-  ORDER_QUEUED,
-  // Its stream first waits for the earlier work.
-  ORDER_FOLLOWING,
-  // The call waits for the earlier work, and then for the operation.
-  ORDER_BLOCKING,
-} order_t;
-
 // Reads (order, stream?).
 static stream_t *arg_ordered_stream(call_t *call, order_t *order, const memory_t *target) {
   *order = (order_t)arg_uint(call, 0);

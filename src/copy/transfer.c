@@ -48,9 +48,6 @@ typedef struct {
   const char *failed_function;
 } transfer_t;
 
-// What transferStep returns. lib/transfer.js has the same list.
-typedef enum { STEP_DONE, STEP_MORE, STEP_STALLED, STEP_NO_STAGING } step_t;
-
 static bool is_late(const transfer_t *transfer) {
   return transfer->deadline != NO_DEADLINE &&
          (transfer->is_dropped || os_now_us() >= transfer->deadline);

@@ -5,6 +5,7 @@
 
 #include "device/resource.h"
 #include "gl/context.h"
+#include "gl_abi.h"
 #include "napi/binding.h"
 
 #define LOG_BYTES 8192
@@ -261,9 +262,6 @@ static napi_value set_constant_attribute(call_t *call) {
   gl.glVertexAttrib4fv(location, vector);
   return finish(call, "set an attribute", NULL);
 }
-
-// lib/gl/renderer.js has the same list.
-typedef enum { BLEND_NONE, BLEND_ALPHA, BLEND_ADD } blend_t;
 
 // glDraw(context, program, mode, count, indexBuffer, indexType, blend, depthTest)
 static napi_value draw(call_t *call) {

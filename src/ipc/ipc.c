@@ -12,6 +12,9 @@
 #include "stream/event.h"
 #include "stream/stream_object.h"
 
+ASSERT_SIZE(CUipcMemHandle, IPC_HANDLE_BYTES);
+ASSERT_SIZE(CUipcEventHandle, IPC_HANDLE_BYTES);
+
 // A handle that this process has exported or opened. The driver refuses to open a process's own
 // handles, and two records of one memory would not know of each other's queued work, so opening
 // looks here first. An export holds its target; an import is held by it.

@@ -4,6 +4,8 @@
 #include "napi/binding.h"
 #include "os/os.h"
 
+_Static_assert(MAX_DESCRIPTORS <= OS_MAX_DESCRIPTORS, "JavaScript sends more than a message holds");
+
 // socketOpen(name, listens): a descriptor that is bound to the name, or connected to it.
 static napi_value open_socket(call_t *call) {
   char name[OS_SOCKET_NAME_BYTES];

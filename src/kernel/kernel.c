@@ -26,6 +26,31 @@ typedef struct {
   uint32_t pointer_count;
 } launch_t;
 
+ASSERT_OFFSET(launch_t, stream, LAUNCH_OFFSET_STREAM);
+ASSERT_OFFSET(launch_t, grid, LAUNCH_OFFSET_GRID);
+ASSERT_OFFSET(launch_t, block, LAUNCH_OFFSET_BLOCK);
+ASSERT_OFFSET(launch_t, cluster, LAUNCH_OFFSET_CLUSTER);
+ASSERT_OFFSET(launch_t, shared_bytes, LAUNCH_OFFSET_SHARED_BYTES);
+ASSERT_OFFSET(launch_t, is_cooperative, LAUNCH_OFFSET_IS_COOPERATIVE);
+ASSERT_OFFSET(launch_t, pointer_count, LAUNCH_OFFSET_POINTER_COUNT);
+ASSERT_SIZE(launch_t, LAUNCH_HEADER_BYTES);
+
+// One array argument. The launch checks its range, and writes its address into the parameter.
+typedef struct {
+  double memory;
+  double offset;
+  double bytes;
+  uint32_t parameter;
+  uint32_t alignment;
+} pointer_t;
+
+ASSERT_OFFSET(pointer_t, memory, POINTER_OFFSET_MEMORY);
+ASSERT_OFFSET(pointer_t, offset, POINTER_OFFSET_OFFSET);
+ASSERT_OFFSET(pointer_t, bytes, POINTER_OFFSET_BYTES);
+ASSERT_OFFSET(pointer_t, parameter, POINTER_OFFSET_PARAMETER);
+ASSERT_OFFSET(pointer_t, alignment, POINTER_OFFSET_ALIGNMENT);
+ASSERT_SIZE(pointer_t, POINTER_RECORD_BYTES);
+
 typedef struct {
   object_t object;
   module_t *module;
@@ -37,14 +62,6 @@ typedef struct {
   void **parameters;
   uint32_t parameter_count;
 } kernel_t;
-
-typedef struct {
-  double memory;
-  double offset;
-  double bytes;
-  uint32_t parameter;
-  uint32_t alignment;
-} pointer_t;
 
 static void kernel_retire(object_t *object) {
   object_release(((kernel_t *)object)->module);

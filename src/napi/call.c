@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void record_failure(call_t *call, failure_kind_t kind, const char *format, va_list values) {
+static void record_failure(call_t *call, failure_t kind, const char *format, va_list values) {
   call->failed = true;
   call->failure = kind;
   if (vasprintf(&call->message, format, values) < 0) call->message = NULL;
 }
 
-bool fail(call_t *call, failure_kind_t kind, const char *format, ...) {
+bool fail(call_t *call, failure_t kind, const char *format, ...) {
   if (call->failed) return false;
   va_list values;
   va_start(values, format);

@@ -6,21 +6,13 @@
 #include <stdbool.h>
 
 #include "api/driver.h"
+#include "core_abi.h"
 #include "util/macros.h"
 
 #define CALL_MAX_ARGS 10
 
 typedef struct instance instance_t;
 typedef struct context context_t;
-
-// lib/error.js turns each into an error class, in this order.
-typedef enum {
-  FAILURE_CUDA,
-  FAILURE_TYPE,
-  FAILURE_RANGE,
-  FAILURE_DISPOSED,
-  FAILURE_CODED
-} failure_kind_t;
 
 typedef struct call {
   napi_env env;
@@ -32,7 +24,7 @@ typedef struct call {
   bool must_restore;
 
   // The first failure. `status` and `function` are for FAILURE_CUDA, and `code` for FAILURE_CODED.
-  failure_kind_t failure;
+  failure_t failure;
   CUresult status;
   const char *function;
   const char *code;
@@ -44,7 +36,7 @@ typedef struct call {
 } call_t;
 
 // Failing. Only the first failure is kept, and each of these returns false.
-bool fail(call_t *call, failure_kind_t kind, const char *format, ...) PRINTF_LIKE(3);
+bool fail(call_t *call, failure_t kind, const char *format, ...) PRINTF_LIKE(3);
 // Throws a plain Error with this `code` property. The string has to outlive the call.
 bool fail_with_code(call_t *call, const char *code, const char *format, ...) PRINTF_LIKE(3);
 bool fail_cuda(call_t *call, const char *function, CUresult status, const char *format, ...)

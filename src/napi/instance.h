@@ -27,9 +27,6 @@ struct instance {
   link_t released_references;
 };
 
-// What instance_notify sends in place of a wait's id when host_references are spent.
-#define REFERENCES_RELEASED 0
-
 void instance_create(call_t *call);
 // Calls the JavaScript listener from any thread, if it still exists. Needs the core lock.
 void instance_notify(instance_t *instance, resource_id_t id);

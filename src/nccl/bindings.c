@@ -11,7 +11,7 @@
 
 #define OLDEST_NCCL 21900
 
-// One operation, as lib/nccl/operations.js writes it.
+// One operation, as JavaScript writes it into a Float64Array.
 typedef struct {
   double kind;
   double type;
@@ -22,7 +22,19 @@ typedef struct {
   double source_offset;
   double target;
   double target_offset;
-} row_t;
+} operation_row_t;
+
+ASSERT_OFFSET(operation_row_t, kind, ROW_KIND * sizeof(double));
+ASSERT_OFFSET(operation_row_t, type, ROW_TYPE * sizeof(double));
+ASSERT_OFFSET(operation_row_t, reduction, ROW_REDUCTION * sizeof(double));
+ASSERT_OFFSET(operation_row_t, peer, ROW_PEER * sizeof(double));
+ASSERT_OFFSET(operation_row_t, count, ROW_COUNT * sizeof(double));
+ASSERT_OFFSET(operation_row_t, source, ROW_SOURCE * sizeof(double));
+ASSERT_OFFSET(operation_row_t, source_offset, ROW_SOURCE_OFFSET * sizeof(double));
+ASSERT_OFFSET(operation_row_t, target, ROW_TARGET * sizeof(double));
+ASSERT_OFFSET(operation_row_t, target_offset, ROW_TARGET_OFFSET * sizeof(double));
+ASSERT_SIZE(operation_row_t, ROW_LENGTH * sizeof(double));
+ASSERT_SIZE(ncclUniqueId, UNIQUE_ID_BYTES);
 
 static const size_t TYPE_BYTES[] = {
     [ncclInt8] = 1,   [ncclUint8] = 1,   [ncclInt32] = 4,   [ncclUint32] = 4,  [ncclInt64] = 8,
@@ -111,7 +123,8 @@ static place_t take_place(call_t *call, stream_t *stream, double id, double offs
   return place;
 }
 
-static void add_operation(call_t *call, request_t *request, const row_t *row, size_t ranks) {
+static void add_operation(call_t *call, request_t *request, const operation_row_t *row,
+                          size_t ranks) {
   operation_t *op = &request->operations[request->count++];
   *op = (operation_t){
       .kind = (operation_kind_t)row->kind,
@@ -126,9 +139,9 @@ static void add_operation(call_t *call, request_t *request, const row_t *row, si
   }
   size_t bytes = op->count * TYPE_BYTES[op->type];
   op->source = take_place(call, request->stream, row->source, row->source_offset,
-                          op->kind == REDUCE_SCATTER ? bytes * ranks : bytes);
+                          op->kind == OPERATION_KIND_REDUCE_SCATTER ? bytes * ranks : bytes);
   op->target = take_place(call, request->stream, row->target, row->target_offset,
-                          op->kind == ALL_GATHER ? bytes * ranks : bytes);
+                          op->kind == OPERATION_KIND_ALL_GATHER ? bytes * ranks : bytes);
 }
 
 // ncclSubmit(communicator, goal, timeoutMilliseconds, rows, stream?): a request.
@@ -138,7 +151,7 @@ static napi_value submit(call_t *call) {
   uint32_t timeout = arg_uint(call, 2);
   bytes_t rows = arg_bytes(call, 3);
   stream_t *stream = arg_is_given(call, 4) ? arg_stream(call, 4) : NULL;
-  size_t count = rows.length / sizeof(row_t);
+  size_t count = rows.length / sizeof(operation_row_t);
   size_t bytes = sizeof(request_t) + count * sizeof(operation_t);
   request_t *request = call->failed ? NULL : object_create(call, bytes, &request_class, NULL);
   if (!request) return NULL;
@@ -147,7 +160,7 @@ static napi_value submit(call_t *call) {
   request->timeout_us = (int64_t)timeout * 1000;
   request->stream = object_retain(stream ? stream : communicator->stream);
   for (size_t i = 0; i < count && !call->failed; i++) {
-    add_operation(call, request, (const row_t *)rows.data + i, communicator->size);
+    add_operation(call, request, (const operation_row_t *)rows.data + i, communicator->size);
   }
   napi_value id = table_add(call, request, NULL, NO_COST);
   if (!call->failed) progress_thread_submit(communicator, request);

@@ -4,25 +4,13 @@
 #pragma once
 
 #include "memory/memory.h"
+#include "nccl_abi.h"
 #include "nccl_api.h"
 #include "stream/wait.h"
 
 typedef struct {
   NCCL_FUNCTIONS(FUNCTION_POINTER)
 } nccl_t;
-
-// lib/nccl has the same three lists.
-typedef enum { GOAL_JOIN, GOAL_OPERATE, GOAL_CLOSE } goal_t;
-typedef enum { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_TIMED_OUT, OUTCOME_DISPOSED } outcome_t;
-typedef enum {
-  ALL_REDUCE,
-  BROADCAST,
-  REDUCE,
-  ALL_GATHER,
-  REDUCE_SCATTER,
-  SEND,
-  RECV,
-} operation_kind_t;
 
 typedef struct {
   operation_kind_t kind;

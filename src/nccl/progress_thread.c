@@ -122,16 +122,19 @@ static ncclResult_t enqueue(const nccl_t *nccl, const operation_t *op, ncclComm_
   // NOLINTEND(performance-no-int-to-ptr)
   size_t count = op->count;
   switch (op->kind) {
-    case ALL_REDUCE:
+    case OPERATION_KIND_ALL_REDUCE:
       return nccl->ncclAllReduce(from, to, count, op->type, op->reduction, handle, stream);
-    case BROADCAST: return nccl->ncclBroadcast(from, to, count, op->type, op->peer, handle, stream);
-    case REDUCE:
+    case OPERATION_KIND_BROADCAST:
+      return nccl->ncclBroadcast(from, to, count, op->type, op->peer, handle, stream);
+    case OPERATION_KIND_REDUCE:
       return nccl->ncclReduce(from, to, count, op->type, op->reduction, op->peer, handle, stream);
-    case ALL_GATHER: return nccl->ncclAllGather(from, to, count, op->type, handle, stream);
-    case REDUCE_SCATTER:
+    case OPERATION_KIND_ALL_GATHER:
+      return nccl->ncclAllGather(from, to, count, op->type, handle, stream);
+    case OPERATION_KIND_REDUCE_SCATTER:
       return nccl->ncclReduceScatter(from, to, count, op->type, op->reduction, handle, stream);
-    case SEND: return nccl->ncclSend(from, count, op->type, op->peer, handle, stream);
-    case RECV: return nccl->ncclRecv(to, count, op->type, op->peer, handle, stream);
+    case OPERATION_KIND_SEND:
+      return nccl->ncclSend(from, count, op->type, op->peer, handle, stream);
+    case OPERATION_KIND_RECV: return nccl->ncclRecv(to, count, op->type, op->peer, handle, stream);
   }
   return ncclInvalidArgument;
 }

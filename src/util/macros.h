@@ -11,3 +11,9 @@
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
+
+// These tie a struct that JavaScript also reads or writes to the layout that an abi.js states.
+#define ASSERT_OFFSET(type, field, offset) \
+  _Static_assert(offsetof(type, field) == (offset), #type "." #field " is not at " #offset)
+#define ASSERT_SIZE(type, bytes) \
+  _Static_assert(sizeof(type) == (bytes), #type " is not " #bytes " long")
