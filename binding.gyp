@@ -104,6 +104,7 @@
         'src/kernel/graph.c',
         'src/kernel/kernel.c',
         'src/kernel/module.c',
+        'src/kernel/module_image.c',
         'src/memory/allocator.c',
         'src/memory/foreign_memory.c',
         'src/memory/host_memory.c',

@@ -29,6 +29,7 @@
   X(shareable)           \
   X(socket)              \
   X(compiler)            \
+  X(module_image)        \
   X(module)              \
   X(kernel)              \
   X(graph)               \

@@ -61,6 +61,25 @@ static napi_value create_frame(call_t *call) {
   return finish(call, "make a frame of that size", result);
 }
 
+// Binds the buffer that an image's pixels go to or come from, if it is large enough. Were the
+// binding to fail unnoticed, GL would take the offset that it is given next for a host address.
+static bool bind_pixel_buffer(call_t *call, GLenum target, GLuint buffer, int width, int height,
+                              int pixel_bytes) {
+  int64_t size = 0;
+  gl.glBindBuffer(target, buffer);
+  gl.glGetBufferParameteri64v(target, GL_BUFFER_SIZE, &size);
+  if (width > 0 && height > 0 && pixel_bytes > 0 && (int64_t)width * height <= size / pixel_bytes)
+    return true;
+
+  gl.glBindBuffer(target, 0);
+  // An unknown buffer leaves an error behind, which the next step must not be blamed for.
+  gl.glGetError();
+  return fail(
+      call, FAILURE_RANGE,
+      "An image of %d by %d pixels, of %d bytes each, does not fit a GL buffer of %lld bytes",
+      width, height, pixel_bytes, (long long)size);
+}
+
 // glReadFrame(context, scene, output, width, height, buffer): RGBA bytes, the top row first.
 static napi_value read_frame(call_t *call) {
   GLuint scene = arg_uint(call, 1);
@@ -70,9 +89,9 @@ static napi_value read_frame(call_t *call) {
   GLuint buffer = arg_uint(call, 5);
   if (!arg_current_context(call) || !buffer) return NULL;
 
+  if (!bind_pixel_buffer(call, GL_PIXEL_PACK_BUFFER, buffer, width, height, 4)) return NULL;
   gl.glBlitNamedFramebuffer(scene, output, 0, 0, width, height, 0, height, width, 0,
                             GL_COLOR_BUFFER_BIT, GL_NEAREST);
-  gl.glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
   gl.glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
   gl.glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   return finish(call, "read the frame", NULL);
@@ -109,6 +128,17 @@ static napi_value delete_buffer(call_t *call) {
   return NULL;
 }
 
+// Returns 0 for a type that an image cannot have.
+static int channel_bytes(GLenum type) {
+  switch (type) {
+    case GL_UNSIGNED_BYTE: return 1;
+    case GL_UNSIGNED_SHORT:
+    case GL_HALF_FLOAT: return 2;
+    case GL_FLOAT: return 4;
+    default: return 0;
+  }
+}
+
 // glLoadTexture(context, previous, buffer, width, height, channels, type): a texture on unit 0,
 // filled from a buffer. It replaces `previous`.
 static napi_value load_texture(call_t *call) {
@@ -119,6 +149,14 @@ static napi_value load_texture(call_t *call) {
   int channels = arg_int(call, 5);
   GLenum type = arg_uint(call, 6);
   if (!arg_current_context(call) || !buffer) return NULL;
+
+  if (channels < 1 || channels > 4) {
+    fail(call, FAILURE_RANGE, "An image has 1 to 4 channels, not %d", channels);
+    return NULL;
+  }
+  if (!bind_pixel_buffer(call, GL_PIXEL_UNPACK_BUFFER, buffer, width, height,
+                         channels * channel_bytes(type)))
+    return NULL;
 
   gl.glDeleteTextures(1, &texture);
   gl.glCreateTextures(GL_TEXTURE_2D, 1, &texture);
@@ -131,8 +169,7 @@ static napi_value load_texture(call_t *call) {
     gl.glTextureParameteri(texture, GL_TEXTURE_SWIZZLE_B, GL_RED);
   }
   GLenum formats[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
-  gl.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
-  gl.glTextureSubImage2D(texture, 0, 0, 0, width, height, formats[(channels - 1) & 3], type, NULL);
+  gl.glTextureSubImage2D(texture, 0, 0, 0, width, height, formats[channels - 1], type, NULL);
   gl.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
   gl.glBindTextureUnit(0, texture);
   finish(call, "load an image of that size", NULL);

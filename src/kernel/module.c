@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "device/resource.h"
+#include "kernel/module_image.h"
 #include "memory/memory.h"
 #include "napi/binding.h"
 #include "napi/collect.h"
@@ -54,12 +55,11 @@ static module_t *module_create(call_t *call) {
   return module;
 }
 
-// moduleLoad(owner, device, image). The driver takes no length, so lib/module-image.js has checked
-// that the image holds all that it says it does.
+// moduleLoad(owner, device, image)
 static napi_value load(call_t *call) {
   collect_if_due(call, BUDGET_HANDLES);
   bytes_t image = arg_bytes(call, 2);
-  if (image.length == 0) fail(call, FAILURE_RANGE, "The image is empty");
+  if (!module_image_check(call, image)) return NULL;
   module_t *module = module_create(call);
   if (!module) return NULL;
 

@@ -93,7 +93,7 @@ memory_t *arg_memory(call_t *call, int index) {
 
 place_t memory_place(call_t *call, memory_t *memory, size_t offset, size_t bytes) {
   place_t place = {memory, offset};
-  if (place.memory && place.offset + bytes > place.memory->capacity) {
+  if (memory && (bytes > memory->capacity || offset > memory->capacity - bytes)) {
     fail(call, FAILURE_RANGE, "Bytes %zu to %zu lie outside a buffer of %zu bytes", place.offset,
          place.offset + bytes, place.memory->length);
   }
