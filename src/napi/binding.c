@@ -3,6 +3,12 @@
 #include "api/driver_lock.h"
 #include "napi/instance.h"
 
+// V8's profiler tells native functions apart by their C entry point, and Node gives the same one to
+// every Node-API function, whatever its callback. So a profile shows them all under the name of an
+// arbitrary one. With one name for all, it is at least true, and the caller shows which call it
+// was.
+#define FUNCTION_NAME "cudajs native call"
+
 // JavaScript builds the error, as makeError(kind, message, function, status, isFatal, code).
 static void throw_failure(call_t *call) {
   bool already_thrown = false;
@@ -52,7 +58,7 @@ static napi_value dispatch(napi_env env, napi_callback_info info) {
 void bindings_export(call_t *call, napi_value exports, const binding_t *bindings) {
   for (const binding_t *binding = bindings; binding->name; binding++) {
     napi_value function = NULL;
-    NAPI(call, napi_create_function, binding->name, NAPI_AUTO_LENGTH, dispatch, (void *)binding,
+    NAPI(call, napi_create_function, FUNCTION_NAME, NAPI_AUTO_LENGTH, dispatch, (void *)binding,
          &function);
     set_property(call, exports, binding->name, function);
   }
