@@ -1,5 +1,7 @@
 'use strict';
 
+const { Failure } = require('./native/abi');
+
 const WITHOUT_A_GPU = 'To run without a GPU, set CUDAJS_EMULATE=1.';
 
 /** @type {Record<string, string>} */
@@ -51,15 +53,6 @@ const busyError = (message) => Object.assign(new TypeError(message), { code: 'ER
 const noNvrtcError = (message) =>
   Object.assign(new Error(message), { code: 'ERR_CUDAJS_NO_NVRTC' });
 
-/** In the order of failure_kind_t in src/call.h, after FAIL_CUDA. */
-const PLAIN_ERRORS = [
-  TypeError,
-  RangeError,
-  disposedError,
-  (/** @type {string} */ message) => Object.assign(new Error(message), { code: 'ERR_CUDAJS_GL' }),
-  noNvrtcError,
-];
-
 /**
  * Builds every error that the addon throws.
  * @param {number} kind
@@ -67,11 +60,14 @@ const PLAIN_ERRORS = [
  * @param {string} call
  * @param {number} status
  * @param {boolean} fatal
+ * @param {string} code
  */
-function makeError(kind, detail, call, status, fatal) {
-  return kind > 0
-    ? PLAIN_ERRORS[kind - 1](detail)
-    : statusError(require('../build/api/enums.json').CUresult, detail, call, status, fatal);
+function makeError(kind, detail, call, status, fatal, code) {
+  if (kind === Failure.TYPE) return new TypeError(detail);
+  if (kind === Failure.RANGE) return new RangeError(detail);
+  if (kind === Failure.DISPOSED) return disposedError(detail);
+  if (kind === Failure.CODED) return Object.assign(new Error(detail), { code });
+  return statusError(require('../build/api/enums.json').CUresult, detail, call, status, fatal);
 }
 
 /**

@@ -26,7 +26,7 @@ const ids = new WeakMap();
 const isForeign = (value) => isObject(value) && 'ptr' in value && 'byteLength' in value;
 
 function releaseKeepsakes() {
-  for (let spent; (spent = addon().takeSpentKeepsake());) {
+  for (let spent; (spent = addon().takeReleasedReference());) {
     const { source, disposeWhenSpent } = /** @type {Partial<Keepsake>} */ (spent);
     if (disposeWhenSpent && typeof source?.dispose === 'function') source.dispose();
   }

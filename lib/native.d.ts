@@ -18,7 +18,8 @@ export interface Native {
   keepAlive(yes: boolean): void;
 
   rawFind(path: string, symbol: string): { entry: number; address: number } | undefined;
-  rawCall(entry: number, address: number, slots: number, deviceThatItResets?: number): void;
+  rawCall(entry: number, address: number, slots: number): void;
+  rawCallToReset(entry: number, address: number, slots: number, device: number): void;
   rawAddress(bytes: Bytes): number;
   rawText(address: number): string | undefined;
   statusIsFatal(status: number): boolean;
@@ -28,7 +29,7 @@ export interface Native {
   ownerOf(id: Id): object | undefined;
   sweep(): void;
   trim(): void;
-  takeSpentKeepsake(): object | undefined;
+  takeReleasedReference(): object | undefined;
 
   deviceCount(): number;
   deviceCurrent(): number;
@@ -162,6 +163,7 @@ export interface Native {
   compilerFinish(compilation: Id): CompilerOutput;
   demangle(symbol: string): string | undefined;
 
+  moduleCheckImage(image: Bytes): void;
   moduleLoad(owner: object, device: number, image: Bytes): Id;
   moduleBorrow(owner: object, device: number, handle: number): Id;
   moduleHandle(module: Id): number;

@@ -167,12 +167,9 @@ class Binding {
       });
 
       const { entry, address } = (this.#target ??= library.find(name, prototype.symbol ?? name));
-      addonWithoutDriver().rawCall(
-        entry,
-        address,
-        slots.address,
-        this.agreement.before(args, frame),
-      );
+      const resetDevice = this.agreement.before(args, frame);
+      if (resetDevice === undefined) addonWithoutDriver().rawCall(entry, address, slots.address);
+      else addonWithoutDriver().rawCallToReset(entry, address, slots.address, resetDevice);
       return this.#finish(slots, outputs, () => this.agreement.afterSuccess(args, frame));
     } finally {
       frame.end();
