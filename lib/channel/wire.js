@@ -3,12 +3,13 @@
 // A channel's socket, and the lines of JSON that cross it. docs/channels.md describes them.
 
 const { getSystemErrorName } = require('node:util');
+const { MAX_DESCRIPTORS } = require('../native/abi');
 const { addon } = require('../native/addon');
 const { checkString, isPlainObject, rangeError } = require('../util/check');
 
 const PROTOCOL_VERSION = 1;
-/** As many descriptors as src/socket.c puts in one message. */
-const MAX_SLOTS = 64;
+/** The slots' descriptors all travel in one message. */
+const MAX_SLOTS = MAX_DESCRIPTORS;
 const MAX_NAME_BYTES = 80;
 const MAX_META_BYTES = 2 ** 16;
 const MAX_LINE_BYTES = 2 * MAX_META_BYTES;

@@ -1,17 +1,27 @@
 'use strict';
 
-// The bytes that describe one launch to the addon. launch_t in src/kernel.c has the same layout.
+// The bytes that describe one launch to the addon.
 
+const {
+  LAUNCH_HEADER_BYTES,
+  LaunchOffset,
+  POINTER_RECORD_BYTES,
+  PointerOffset,
+} = require('../native/abi');
 const { addon } = require('../native/addon');
 
-const HEADER_BYTES = 56;
-const POINTER_BYTES = 32;
 /** Enough for any parameter, and for the addon to write an address into the smallest. */
 const SLOT_ALIGNMENT = 16;
 
 /** Indices into `words`. */
-const Word = Object.freeze({ GRID: 2, BLOCK: 5, CLUSTER: 8, SHARED: 11, COOPERATIVE: 12 });
-const POINTER_COUNT = 13;
+const Word = Object.freeze({
+  GRID: LaunchOffset.GRID / 4,
+  BLOCK: LaunchOffset.BLOCK / 4,
+  CLUSTER: LaunchOffset.CLUSTER / 4,
+  SHARED: LaunchOffset.SHARED_BYTES / 4,
+  COOPERATIVE: LaunchOffset.IS_COOPERATIVE / 4,
+});
+const POINTER_COUNT = LaunchOffset.POINTER_COUNT / 4;
 
 /** @param {number} bytes */
 const aligned = (bytes) => Math.ceil(Math.max(bytes, 1) / SLOT_ALIGNMENT) * SLOT_ALIGNMENT;
@@ -22,7 +32,7 @@ class LaunchBlock {
    * @param {number[]} sizes of the parameters
    */
   constructor(kernelId, sizes) {
-    let end = aligned(HEADER_BYTES + sizes.length * POINTER_BYTES);
+    let end = aligned(LAUNCH_HEADER_BYTES + sizes.length * POINTER_RECORD_BYTES);
     /** Where each parameter's bytes start. */
     this.offsets = sizes.map((size) => (end += aligned(size)) - aligned(size));
     this.bytes = new Uint8Array(new ArrayBuffer(end));
@@ -33,7 +43,7 @@ class LaunchBlock {
 
   /** @param {number} streamId 0 for the default stream */
   begin(streamId) {
-    this.doubles[0] = streamId;
+    this.doubles[LaunchOffset.STREAM >> 3] = streamId;
     this.words[POINTER_COUNT] = 0;
   }
 
@@ -46,12 +56,12 @@ class LaunchBlock {
    * @param {number} alignment
    */
   addPointer(parameter, memoryId, byteOffset, byteLength, alignment) {
-    const at = (HEADER_BYTES + this.words[POINTER_COUNT]++ * POINTER_BYTES) / 8;
-    this.doubles[at] = memoryId;
-    this.doubles[at + 1] = byteOffset;
-    this.doubles[at + 2] = byteLength;
-    this.words[2 * at + 6] = parameter;
-    this.words[2 * at + 7] = alignment;
+    const at = LAUNCH_HEADER_BYTES + this.words[POINTER_COUNT]++ * POINTER_RECORD_BYTES;
+    this.doubles[(at + PointerOffset.MEMORY) >> 3] = memoryId;
+    this.doubles[(at + PointerOffset.OFFSET) >> 3] = byteOffset;
+    this.doubles[(at + PointerOffset.BYTES) >> 3] = byteLength;
+    this.words[(at + PointerOffset.PARAMETER) >> 2] = parameter;
+    this.words[(at + PointerOffset.ALIGNMENT) >> 2] = alignment;
   }
 }
 

@@ -2,7 +2,8 @@
 
 const { isSharedArrayBuffer } = require('node:util').types;
 const { checkDevice, checkDeviceOption } = require('../device/device');
-const { Order, addon } = require('../native/addon');
+const { Order } = require('../native/abi');
+const { addon } = require('../native/addon');
 const { dropReleasedReferences } = require('../native/host-references');
 const { ADOPT, Resource } = require('../native/lifetime');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');

@@ -2,6 +2,7 @@
 
 // Reads an IPC handle that came from outside. docs/ipc.md describes the format.
 
+const { IPC_HANDLE_BYTES } = require('../native/abi');
 const { checkDevice } = require('../device/device');
 const { identityOf } = require('../device/device-properties');
 const {
@@ -21,7 +22,6 @@ const { DTYPES, checkType } = require('../util/dtype');
 /** @import { DType } from '../util/dtype' */
 
 const FORMAT_VERSION = 1;
-const HANDLE_BYTES = 64;
 const MAX_AXES = 64;
 
 /**
@@ -44,7 +44,7 @@ function parseHandle(input, kind) {
   if (fields.kind !== kind) throw typeError('handle.kind', `'${kind}'`, fields.kind);
   return {
     fields,
-    bytes: checkByteList('handle.handle', fields.handle, HANDLE_BYTES),
+    bytes: checkByteList('handle.handle', fields.handle, IPC_HANDLE_BYTES),
     deviceUuid: checkString('handle.deviceUuid', fields.deviceUuid),
     exporter: Number.isInteger(fields.pid) ? `process ${fields.pid}` : 'its process',
   };
@@ -109,7 +109,6 @@ function checkShape(shape, length) {
 }
 
 exports.FORMAT_VERSION = FORMAT_VERSION;
-exports.HANDLE_BYTES = HANDLE_BYTES;
 exports.checkShape = checkShape;
 exports.completeHandle = completeHandle;
 exports.parseHandle = parseHandle;

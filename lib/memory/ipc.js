@@ -1,5 +1,6 @@
 'use strict';
 
+const { IPC_HANDLE_BYTES } = require('../native/abi');
 const { identityOf } = require('../device/device-properties');
 const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
@@ -7,7 +8,6 @@ const { checkOptions } = require('../util/check');
 const { explaining } = require('../util/error');
 const {
   FORMAT_VERSION,
-  HANDLE_BYTES,
   checkShape,
   completeHandle,
   parseHandle,
@@ -84,7 +84,7 @@ function beginExport(view, owner, endsWithOwner) {
   const refusal = WHY_NOT_EXPORTED[storage.kind];
   if (refusal) throw new TypeError(refusal);
 
-  const common = commonFields('memory', storage.device, new Uint8Array(HANDLE_BYTES));
+  const common = commonFields('memory', storage.device, new Uint8Array(IPC_HANDLE_BYTES));
   const { id, start } = explaining(
     ['INVALID_VALUE', 'NOT_SUPPORTED'],
     `This memory cannot be exported: only what cuMemAlloc allocated can. ${USE_DEVICE_MEMORY}`,
@@ -116,7 +116,7 @@ function exportMemory(view, buffer, options) {
  * @param {number} device
  */
 function exportEvent(eventId, device) {
-  const fields = commonFields('event', device, new Uint8Array(HANDLE_BYTES));
+  const fields = commonFields('event', device, new Uint8Array(IPC_HANDLE_BYTES));
   const state = { lifetime: new Lifetime() };
   state.lifetime.id = addon().exportEvent(state, eventId, fields.handle).id;
   return new IpcHandle(ADOPT, state, fields);

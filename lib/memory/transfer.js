@@ -3,7 +3,8 @@
 // The promise forms of View's copies.
 
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Order, addon } = require('../native/addon');
+const { Order, Step } = require('../native/abi');
+const { addon } = require('../native/addon');
 const { throwIfReported } = require('../native/reports');
 const { settle } = require('../native/wait');
 const { View } = require('./view');
@@ -15,9 +16,6 @@ const TURN_MILLISECONDS = 1;
 /** Below this, a thread of its own would save less than it costs. */
 const UNATTENDED_FROM_BYTES = 2 ** 24;
 const ELEMENTS_PER_CONVERSION = 2 ** 15;
-
-/** What transferStep returns. */
-const Step = Object.freeze({ DONE: 0, MORE: 1, STALLED: 2, NO_LANE: 3 });
 
 /** @type {(() => void)[]} */
 const slices = [];
@@ -114,7 +112,7 @@ class Copy {
         const step = await inTurn(signal, () => addon().transferStep(id, stored));
         if (step === Step.DONE) return;
         if (step === Step.STALLED) await settle(addon().waitForTransfer(id), signal);
-        if (step === Step.NO_LANE) await sleep(TURN_MILLISECONDS);
+        if (step === Step.NO_STAGING) await sleep(TURN_MILLISECONDS);
       }
     };
   }

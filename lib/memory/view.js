@@ -1,6 +1,7 @@
 'use strict';
 
-const { Order, addon } = require('../native/addon');
+const { Order } = require('../native/abi');
+const { addon } = require('../native/addon');
 const { Lifetime } = require('../native/lifetime');
 const { throwIfReported } = require('../native/reports');
 const { rangeError } = require('../util/check');

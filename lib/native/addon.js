@@ -3,16 +3,14 @@
 // Loads the addon and a CUDA driver, on first use.
 
 const path = require('node:path');
-const { makeError } = require('../util/error');
+const { REFERENCES_RELEASED } = require('./abi');
 const { sweepAfterCollections } = require('./collection');
 const { dropReleasedReferences } = require('./host-references');
+const { makeError } = require('./make-error');
 
 /** @import { Native } from './native' */
 
 const EMULATOR = 'libcudajs-emulator.so';
-
-/** How a copy or fill is ordered against earlier work on its buffers. src/copy.c explains each. */
-const Order = Object.freeze({ QUEUED: 0, FOLLOWING: 1, BLOCKING: 2 });
 
 /**
  * What to call when one of the addon's threads reports that a wait has ended, by the wait's id.
@@ -64,9 +62,10 @@ function connect() {
       cause,
     });
   }
-  native.connect(makeError, (waitId) =>
-    waitId ? waitListeners.get(waitId)?.() : dropReleasedReferences(native),
-  );
+  native.connect(makeError, (notification) => {
+    if (notification === REFERENCES_RELEASED) dropReleasedReferences(native);
+    else waitListeners.get(notification)?.();
+  });
   return native;
 }
 
@@ -115,7 +114,6 @@ function standIn() {
   return isEmulated() ? emulatorPath() : undefined;
 }
 
-exports.Order = Order;
 exports.addon = addon;
 exports.driverEnum = driverEnum;
 exports.isAvailable = isAvailable;

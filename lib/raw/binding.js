@@ -2,6 +2,7 @@
 
 // One function of a library. scripts/api/roles.js explains the roles of its parameters.
 
+const { THUNK_SLOT_BYTES } = require('../native/abi');
 const { addonWithoutDriver } = require('../native/addon');
 const { checkInteger } = require('../util/check');
 const { isInput, isOutput, isQuery, returnsStatus } = require('./c-type');
@@ -14,8 +15,6 @@ const { SideEffects } = require('./side-effects');
 /** @import { Cell } from './frame' */
 /** @import { Library } from './libraries' */
 
-/** As slot_t in src/api/thunk.h. */
-const SLOT_BYTES = 128;
 const NOT_READY = 600;
 /** Room for an attribute of any type. */
 const ATTRIBUTE_BYTES = 64;
@@ -146,11 +145,11 @@ class Binding {
     const frame = new Frame();
     try {
       const encoder = new Encoder(library.resolve, frame);
-      const slots = frame.allocate((this.parameters.length + 1) * SLOT_BYTES);
+      const slots = frame.allocate((this.parameters.length + 1) * THUNK_SLOT_BYTES);
       /** @type {[string, () => unknown][]} */
       const outputs = [];
       this.parameters.forEach((parameter, i) => {
-        const at = slots.at + (i + 1) * SLOT_BYTES;
+        const at = slots.at + (i + 1) * THUNK_SLOT_BYTES;
         const { own, label, type, role, position } = parameter;
         if (role === 'in') {
           this.#checkReach(
@@ -167,12 +166,9 @@ class Binding {
       });
 
       const { entry, address } = (this.#target ??= library.find(name, prototype.symbol ?? name));
-      addonWithoutDriver().rawCall(
-        entry,
-        address,
-        slots.address,
-        this.sideEffects.before(args, frame),
-      );
+      const resetDevice = this.sideEffects.before(args, frame);
+      if (resetDevice === undefined) addonWithoutDriver().rawCall(entry, address, slots.address);
+      else addonWithoutDriver().rawCallToReset(entry, address, slots.address, resetDevice);
       return this.#finish(slots, outputs, () => this.sideEffects.afterSuccess(args, frame));
     } finally {
       frame.end();

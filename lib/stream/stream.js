@@ -2,7 +2,8 @@
 
 const { checkDevice, checkDeviceOption } = require('../device/device');
 const { findGpuOperand, findView } = require('../memory/operand');
-const { Order, addon } = require('../native/addon');
+const { Order } = require('../native/abi');
+const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, unscoped } = require('../native/lifetime');
 const { throwIfReported } = require('../native/reports');
 const { finished } = require('../native/wait');

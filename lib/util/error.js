@@ -1,7 +1,5 @@
 'use strict';
 
-const { disposedError } = require('./check');
-
 const WITHOUT_A_GPU = 'To run without a GPU, set CUDAJS_EMULATE=1.';
 
 /** @type {Record<string, string>} */
@@ -49,29 +47,6 @@ const busyError = (message) => Object.assign(new TypeError(message), { code: 'ER
 const noNvrtcError = (message) =>
   Object.assign(new Error(message), { code: 'ERR_CUDAJS_NO_NVRTC' });
 
-/** In the order of failure_kind_t in src/call.h, after FAIL_CUDA. */
-const PLAIN_ERRORS = [
-  TypeError,
-  RangeError,
-  disposedError,
-  (/** @type {string} */ message) => Object.assign(new Error(message), { code: 'ERR_CUDAJS_GL' }),
-  noNvrtcError,
-];
-
-/**
- * Builds every error that the addon throws.
- * @param {number} kind
- * @param {string} detail
- * @param {string} call
- * @param {number} status
- * @param {boolean} fatal
- */
-function makeError(kind, detail, call, status, fatal) {
-  return kind > 0
-    ? PLAIN_ERRORS[kind - 1](detail)
-    : statusError(require('../../build/api/enums.json').CUresult, detail, call, status, fatal);
-}
-
 /**
  * @param {Record<string, number>} statuses the library's, by name
  * @param {string} detail
@@ -109,6 +84,5 @@ function explaining(codes, explanation, fn) {
 exports.CUDAError = CUDAError;
 exports.busyError = busyError;
 exports.explaining = explaining;
-exports.makeError = makeError;
 exports.noNvrtcError = noNvrtcError;
 exports.statusError = statusError;

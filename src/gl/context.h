@@ -2,7 +2,10 @@
 #pragma once
 
 #include "api/opengl.h"
-#include "object.h"
+#include "napi/object.h"
+
+// The `code` of the errors that report trouble with OpenGL.
+#define GL_ERROR_CODE "ERR_CUDAJS_GL"
 
 typedef struct {
   object_t object;

@@ -3,24 +3,25 @@
 
 #include <stdlib.h>
 
-#include "bindings.h"
+#include "device/resource.h"
 #include "gl/context.h"
-#include "table.h"
+#include "gl_abi.h"
+#include "napi/binding.h"
 
 #define LOG_BYTES 8192
 #define NAME_BYTES 256
 
 static bool arg_current_context(call_t *call) {
-  gl_context_t *context = table_get(call, call->args[0], &gl_context_class);
+  gl_context_t *context = resource_get(call, call->args[0], &gl_context_class);
   if (context && opengl_current().context != context->binding.context) {
-    fail(call, FAIL_GL, "The Renderer's GL context is not current");
+    fail_with_code(call, GL_ERROR_CODE, "The Renderer's GL context is not current");
   }
   return !call->failed;
 }
 
 static napi_value finish(call_t *call, const char *work, napi_value result) {
   GLenum error = gl.glGetError();
-  if (error) fail(call, FAIL_GL, "OpenGL could not %s (error 0x%x)", work, error);
+  if (error) fail_with_code(call, GL_ERROR_CODE, "OpenGL could not %s (error 0x%x)", work, error);
   return result;
 }
 
@@ -60,6 +61,25 @@ static napi_value create_frame(call_t *call) {
   return finish(call, "make a frame of that size", result);
 }
 
+// Binds the buffer that an image's pixels go to or come from, if it is large enough. Were the
+// binding to fail unnoticed, GL would take the offset that it is given next for a host address.
+static bool bind_pixel_buffer(call_t *call, GLenum target, GLuint buffer, int width, int height,
+                              int pixel_bytes) {
+  int64_t size = 0;
+  gl.glBindBuffer(target, buffer);
+  gl.glGetBufferParameteri64v(target, GL_BUFFER_SIZE, &size);
+  if (width > 0 && height > 0 && pixel_bytes > 0 && (int64_t)width * height <= size / pixel_bytes)
+    return true;
+
+  gl.glBindBuffer(target, 0);
+  // An unknown buffer leaves an error behind, which the next step must not be blamed for.
+  gl.glGetError();
+  return fail(
+      call, FAILURE_RANGE,
+      "An image of %d by %d pixels, of %d bytes each, does not fit a GL buffer of %lld bytes",
+      width, height, pixel_bytes, (long long)size);
+}
+
 // glReadFrame(context, scene, output, width, height, buffer): RGBA bytes, the top row first.
 static napi_value read_frame(call_t *call) {
   GLuint scene = arg_uint(call, 1);
@@ -69,9 +89,9 @@ static napi_value read_frame(call_t *call) {
   GLuint buffer = arg_uint(call, 5);
   if (!arg_current_context(call) || !buffer) return NULL;
 
+  if (!bind_pixel_buffer(call, GL_PIXEL_PACK_BUFFER, buffer, width, height, 4)) return NULL;
   gl.glBlitNamedFramebuffer(scene, output, 0, 0, width, height, 0, height, width, 0,
                             GL_COLOR_BUFFER_BIT, GL_NEAREST);
-  gl.glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
   gl.glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
   gl.glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   return finish(call, "read the frame", NULL);
@@ -79,7 +99,7 @@ static napi_value read_frame(call_t *call) {
 
 static const float *arg_vector(call_t *call, int index) {
   bytes_t bytes = arg_bytes(call, index);
-  if (bytes.length != 4 * sizeof(float)) fail(call, FAIL_RANGE, "Expected four floats");
+  if (bytes.length != 4 * sizeof(float)) fail(call, FAILURE_RANGE, "Expected four floats");
   return (const float *)bytes.data;
 }
 
@@ -108,6 +128,17 @@ static napi_value delete_buffer(call_t *call) {
   return NULL;
 }
 
+// Returns 0 for a type that an image cannot have.
+static int channel_bytes(GLenum type) {
+  switch (type) {
+    case GL_UNSIGNED_BYTE: return 1;
+    case GL_UNSIGNED_SHORT:
+    case GL_HALF_FLOAT: return 2;
+    case GL_FLOAT: return 4;
+    default: return 0;
+  }
+}
+
 // glLoadTexture(context, previous, buffer, width, height, channels, type): a texture on unit 0,
 // filled from a buffer. It replaces `previous`.
 static napi_value load_texture(call_t *call) {
@@ -118,6 +149,14 @@ static napi_value load_texture(call_t *call) {
   int channels = arg_int(call, 5);
   GLenum type = arg_uint(call, 6);
   if (!arg_current_context(call) || !buffer) return NULL;
+
+  if (channels < 1 || channels > 4) {
+    fail(call, FAILURE_RANGE, "An image has 1 to 4 channels, not %d", channels);
+    return NULL;
+  }
+  if (!bind_pixel_buffer(call, GL_PIXEL_UNPACK_BUFFER, buffer, width, height,
+                         channels * channel_bytes(type)))
+    return NULL;
 
   gl.glDeleteTextures(1, &texture);
   gl.glCreateTextures(GL_TEXTURE_2D, 1, &texture);
@@ -130,8 +169,7 @@ static napi_value load_texture(call_t *call) {
     gl.glTextureParameteri(texture, GL_TEXTURE_SWIZZLE_B, GL_RED);
   }
   GLenum formats[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
-  gl.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
-  gl.glTextureSubImage2D(texture, 0, 0, 0, width, height, formats[(channels - 1) & 3], type, NULL);
+  gl.glTextureSubImage2D(texture, 0, 0, 0, width, height, formats[channels - 1], type, NULL);
   gl.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
   gl.glBindTextureUnit(0, texture);
   finish(call, "load an image of that size", NULL);
@@ -154,8 +192,8 @@ static void attach_shader(call_t *call, GLuint program, GLenum stage, int index)
   } else {
     char log[LOG_BYTES] = "";
     gl.glGetShaderInfoLog(shader, sizeof log, NULL, log);
-    fail(call, FAIL_GL, "The %s shader did not compile:\n%s",
-         stage == GL_VERTEX_SHADER ? "vertex" : "fragment", log);
+    fail_with_code(call, GL_ERROR_CODE, "The %s shader did not compile:\n%s",
+                   stage == GL_VERTEX_SHADER ? "vertex" : "fragment", log);
   }
   gl.glDeleteShader(shader);
 }
@@ -194,7 +232,7 @@ static napi_value create_program(call_t *call) {
   if (!linked) {
     char log[LOG_BYTES] = "";
     gl.glGetProgramInfoLog(program, sizeof log, NULL, log);
-    fail(call, FAIL_GL, "The shaders did not link:\n%s", log);
+    fail_with_code(call, GL_ERROR_CODE, "The shaders did not link:\n%s", log);
     gl.glDeleteProgram(program);
     return NULL;
   }
@@ -230,7 +268,7 @@ static napi_value set_uniform(call_t *call) {
     case 4: gl.glUniform4fv(location, count, values); break;
     case 9: gl.glUniformMatrix3fv(location, count, false, values); break;
     case 16: gl.glUniformMatrix4fv(location, count, false, values); break;
-    default: fail(call, FAIL_RANGE, "No uniform has %u components", components);
+    default: fail(call, FAILURE_RANGE, "No uniform has %u components", components);
   }
   return finish(call, "set a uniform", NULL);
 }
@@ -261,9 +299,6 @@ static napi_value set_constant_attribute(call_t *call) {
   gl.glVertexAttrib4fv(location, vector);
   return finish(call, "set an attribute", NULL);
 }
-
-// lib/gl/renderer.js has the same list.
-typedef enum { BLEND_NONE, BLEND_ALPHA, BLEND_ADD } blend_t;
 
 // glDraw(context, program, mode, count, indexBuffer, indexType, blend, depthTest)
 static napi_value draw(call_t *call) {

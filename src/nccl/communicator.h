@@ -3,29 +3,14 @@
 // blocks.
 #pragma once
 
-#include "memory.h"
+#include "memory/memory.h"
+#include "nccl_abi.h"
 #include "nccl_api.h"
-#include "wait.h"
+#include "stream/wait.h"
 
 typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
-#define X(name, symbol, result, parameters, arguments) result(*name) parameters;
-  NCCL_FUNCTIONS(X)
-#undef X
+  NCCL_FUNCTIONS(FUNCTION_POINTER)
 } nccl_t;
-
-// lib/nccl has the same three lists.
-typedef enum { GOAL_JOIN, GOAL_OPERATE, GOAL_CLOSE } goal_t;
-typedef enum { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_TIMED_OUT, OUTCOME_DISPOSED } outcome_t;
-typedef enum {
-  ALL_REDUCE,
-  BROADCAST,
-  REDUCE,
-  ALL_GATHER,
-  REDUCE_SCATTER,
-  SEND,
-  RECV,
-} operation_kind_t;
 
 typedef struct {
   operation_kind_t kind;
@@ -60,15 +45,11 @@ typedef struct {
   // For requests that name none, so that waiting for a peer holds up nothing else.
   stream_t *stream;
   atomic_bool is_disposed;
+  // In place from when the progress thread starts until it has left NCCL.
+  reset_blocker_t reset_blocker;
   // Guarded by the conductors' lock.
   link_t requests;
 } communicator_t;
 
 // Lets go of its stream and memories.
 void request_empty(request_t *request);
-
-bool conductor_start(call_t *call, communicator_t *communicator);
-// The conductor holds the request until it is done.
-void conductor_submit(communicator_t *communicator, request_t *request);
-// Aborts what is under way, fails what is queued, and ends the thread.
-void conductor_dismiss(communicator_t *communicator);

@@ -2,6 +2,7 @@
 
 const { Uint8Buffer } = require('../..');
 const { Resource, addon, check, checkDevice, checkStream } = require('../../internal');
+const { Blend } = require('./abi');
 const { ContextState } = require('./context');
 const { checkDrawable, glTypeOf, planGeometry } = require('./geometry');
 const { GEOMETRY_SHADERS, IMAGE_SHADERS, ProgramCache, checkNumbers } = require('./program');
@@ -11,8 +12,7 @@ const { SharedBuffer } = require('./shared-buffer');
 
 const MAX_SIDE = 2 ** 15;
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
-/** As blend_t in src/gl/draw.c. */
-const BLENDS = { none: 0, alpha: 1, add: 2 };
+const BLENDS = { none: Blend.NONE, alpha: Blend.ALPHA, add: Blend.ADD };
 const POINTS = { mode: 0, corners: 1 };
 const LINES = { mode: 1, corners: 2 };
 const TRIANGLES = { mode: 4, corners: 3 };

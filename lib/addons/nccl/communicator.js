@@ -10,10 +10,11 @@ const {
   checkStream,
   libraryOf,
 } = require('../../internal');
+const { Goal } = require('./abi');
 const { timeoutError } = require('./error');
 const { METHODS } = require('./operations');
 const { fetchId, offerId, readEnvironment } = require('./rendezvous');
-const { Goal, Session } = require('./session');
+const { Session } = require('./session');
 const { createUniqueId, parseUniqueId } = require('./unique-id');
 
 const { checkFunction, checkInteger, checkOptions, checkSignal, checkSynchronous } = check;

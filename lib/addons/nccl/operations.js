@@ -1,8 +1,9 @@
 'use strict';
 
-// Checks the arguments of each collective, and lays it out for src/nccl/communicator.c.
+// Checks the arguments of each collective, and lays it out for the addon.
 
 const { check, libraryOf, viewOf } = require('../../internal');
+const { OperationKind, ROW_LENGTH, Row } = require('./abi');
 
 const { checkChoice, checkInteger, rangeError } = check;
 
@@ -35,8 +36,7 @@ const REDUCED_TYPES = {
   float32: NCCL.ncclFloat32,
   float64: NCCL.ncclFloat64,
 };
-/** As operation_kind_t. */
-const [ALL_REDUCE, BROADCAST, REDUCE, ALL_GATHER, REDUCE_SCATTER, SEND, RECV] = Array(7).keys();
+const { ALL_REDUCE, BROADCAST, REDUCE, ALL_GATHER, REDUCE_SCATTER, SEND, RECV } = OperationKind;
 
 /** @type {(name: string, value: unknown, place: Place) => View} */
 function checkArray(name, value, { device }) {
@@ -140,7 +140,7 @@ const METHODS = {
 };
 
 /**
- * Checks that the arrays may be used now, and gives a row_t.
+ * Checks that the arrays may be used now, and gives the operation's row of numbers.
  * @param {Operation} operation
  */
 function rowOf({ kind, source, target, writes, reduction, peer = 0 }) {
@@ -149,13 +149,18 @@ function rowOf({ kind, source, target, writes, reduction, peer = 0 }) {
     reduction === undefined
       ? [NCCL.ncclUint8, counted.byteLength]
       : [Number(REDUCED_TYPES[source.type.name]), counted.length];
-  const places = [
-    source.access(false),
-    source.byteOffset,
-    target.access(writes),
-    target.byteOffset,
-  ];
-  return [kind, type, reduction ?? 0, peer, count, ...places];
+  /** @type {number[]} */
+  const row = Array(ROW_LENGTH);
+  row[Row.KIND] = kind;
+  row[Row.TYPE] = type;
+  row[Row.REDUCTION] = reduction ?? 0;
+  row[Row.PEER] = peer;
+  row[Row.COUNT] = count;
+  row[Row.SOURCE] = source.access(false);
+  row[Row.SOURCE_OFFSET] = source.byteOffset;
+  row[Row.TARGET] = target.access(writes);
+  row[Row.TARGET_OFFSET] = target.byteOffset;
+  return row;
 }
 
 exports.METHODS = METHODS;

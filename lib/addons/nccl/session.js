@@ -3,6 +3,7 @@
 // The state behind a Communicator: its requests to the addon, and how it ends.
 
 const { Lifetime, addon, check, settle, unscoped } = require('../../internal');
+const { Goal, Outcome } = require('./abi');
 const { ncclError, timeoutError } = require('./error');
 const { rowOf } = require('./operations');
 
@@ -10,10 +11,6 @@ const { disposedError } = check;
 
 /** @import { Operation, Place } from './operations' */
 /** @typedef {{ name: string, timeout: number, signal?: AbortSignal, streamId?: number }} Settings */
-
-/** As goal_t and outcome_t in src/nccl/communicator.h. */
-const Goal = Object.freeze({ JOIN: 0, OPERATE: 1, CLOSE: 2 });
-const [DONE, FAILED, TIMED_OUT] = [0, 1, 2];
 
 class Session {
   lifetime = unscoped(() => new Lifetime());
@@ -67,11 +64,11 @@ class Session {
     try {
       await settle(addon().ncclWait(id));
       const { outcome, detail } = addon().ncclOutcome(id);
-      if (outcome === DONE) return;
+      if (outcome === Outcome.DONE) return;
       const whose = `${name}() in rank ${this.place.rank}`;
-      if (outcome === FAILED)
+      if (outcome === Outcome.FAILED)
         this.#fail(ncclError(`${whose} failed: ${detail}. NCCL_DEBUG=WARN tells more`));
-      if (outcome === TIMED_OUT)
+      if (outcome === Outcome.TIMED_OUT)
         this.#fail(
           timeoutError(
             `${whose} took over ${timeout} ms. Another rank has died, or has not made the same call`,
@@ -95,5 +92,4 @@ class Session {
   }
 }
 
-exports.Goal = Goal;
 exports.Session = Session;

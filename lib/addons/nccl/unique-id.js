@@ -3,11 +3,11 @@
 // What ranks find each other by. docs/nccl.md describes its JSON.
 
 const { addon, check, libraryOf } = require('../../internal');
+const { UNIQUE_ID_BYTES } = require('./abi');
 
 const { checkByteList, checkInteger, checkJson, isObject, typeError } = check;
 
 const FORMAT_VERSION = 1;
-const ID_BYTES = 128;
 
 function createUniqueId() {
   const bytes = addon().ncclUniqueId(libraryOf('nccl').path);
@@ -25,7 +25,7 @@ function parseUniqueId(given) {
         'Upgrade cudajs in this process',
     );
   }
-  return checkByteList('id.bytes', fields.bytes, ID_BYTES);
+  return checkByteList('id.bytes', fields.bytes, UNIQUE_ID_BYTES);
 }
 
 exports.createUniqueId = createUniqueId;

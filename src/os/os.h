@@ -1,0 +1,73 @@
+// Everything that the addon asks of the operating system.
+#pragma once
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/macros.h"
+
+typedef pthread_mutex_t os_mutex_t;
+typedef pthread_cond_t os_cond_t;
+// Readers go first, so a reader may wait for another thread that has yet to start reading.
+typedef pthread_rwlock_t os_rwlock_t;
+
+#define OS_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define OS_COND_INIT PTHREAD_COND_INITIALIZER
+#define OS_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
+
+#define os_lock pthread_mutex_lock
+#define os_try_lock(mutex) (pthread_mutex_trylock(mutex) == 0)
+#define os_unlock pthread_mutex_unlock
+#define os_wait pthread_cond_wait
+#define os_wake_one pthread_cond_signal
+#define os_wake_all pthread_cond_broadcast
+#define os_yield sched_yield
+#define os_read_lock pthread_rwlock_rdlock
+#define os_write_lock pthread_rwlock_wrlock
+#define os_rw_unlock pthread_rwlock_unlock
+
+int64_t os_now_us(void);
+void os_sleep_us(int64_t microseconds);
+void os_wait_us(os_cond_t *cond, os_mutex_t *mutex, int64_t microseconds);
+bool os_write_lock_within_us(os_rwlock_t *lock, int64_t microseconds);
+
+// Starts a detached thread that takes no signals.
+bool os_start_thread(const char *name, void *(*run)(void *), void *data);
+// How many threads can run at once, given the affinity mask and the cgroup's quota.
+int os_usable_cpus(void);
+
+size_t os_memory_bytes(void);
+void *os_map_zeroed(size_t bytes);
+void os_unmap(void *address, size_t bytes);
+bool os_is_resident(void *address);
+void os_prefer_huge_pages(void *address, size_t bytes);
+
+void *os_open_library(const char *path);
+// Returns the library only if the process has already loaded it.
+void *os_find_library(const char *name);
+const char *os_library_error(void);
+void *os_symbol(void *library, const char *name);
+// The caller frees the result, which is null if the C++ library cannot read the symbol.
+char *os_demangle(const char *symbol);
+
+// Local stream sockets that can carry file descriptors. A name lasts only as long as its socket.
+// None of these blocks, and each returns a negative errno when it fails.
+
+// The room for a name, including its terminating zero.
+#define OS_SOCKET_NAME_BYTES 107
+// How many descriptors one message can carry.
+#define OS_MAX_DESCRIPTORS 64
+
+// Returns a socket that is bound to the name if `listens` is set, and connected to it otherwise.
+int os_socket_open(const char *name, bool listens);
+int64_t os_socket_peer_user(int descriptor);
+// Returns how many bytes were sent. `descriptors` holds `count` ints, and need not be aligned.
+int64_t os_socket_send(int descriptor, void *data, size_t bytes, const void *descriptors,
+                       size_t count);
+// Returns how many bytes came. `descriptors` needs room for OS_MAX_DESCRIPTORS.
+int64_t os_socket_receive(int descriptor, void *data, size_t bytes, int *descriptors,
+                          size_t *count);
+void os_close(int descriptor);
