@@ -4,7 +4,6 @@
 // every result. What the process holds must end where it began.
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
 const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 const cuda = require('cudajs');
@@ -47,7 +46,7 @@ async function round(operations) {
     handles.map(async (handle, i) => {
       const args = { seed: i + 1, steps, handle };
       if (i < CHILDREN) await startChild(work, { args, timeout: 0 }).done;
-      else assert.deepEqual(await once(startWorker(work, args), 'exit'), [0]);
+      else await startWorker(work, args).done;
     }),
   );
   parts.forEach((part, i) => assert.deepEqual([...part], [i + 1, steps]));

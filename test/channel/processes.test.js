@@ -1,7 +1,6 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
 const cuda = require('cudajs');
 const { assertValues, inChild, itOnEmulator, startChild, startWorker } = require('../support');
 const { isPending, publish, useChannels } = require('./support');
@@ -53,7 +52,7 @@ describe('a channel between processes', () => {
     await publish(channel, 1);
     const child = startChild(takeOneAndStay, { args: channel.name });
     const worker = startWorker(takeOneAndStay, channel.name);
-    await Promise.all([child.receive(), once(worker, 'message')]);
+    await Promise.all([child.receive(), worker.receive()]);
     const acquired = channel.acquire();
     await worker.terminate();
     assert.ok(await isPending(acquired));
@@ -80,14 +79,14 @@ describe('a channel between processes', () => {
   });
 
   it('delivers what a writer published before it closed and exited', async () => {
-    const writer = startChild(async ({ cuda, send }) => {
+    const writer = startChild(async ({ cuda, send, exit }) => {
       const { publish } = require('./test/channel/support');
       const channel = await cuda.createChannel({ type: 'int32', length: 1 });
       send(channel.name);
       await channel.waitForReaders(1);
       for (const value of [1, 2, 3]) await publish(channel, value);
       await channel.close();
-      process.exit(0);
+      exit();
     });
     const { end } = await open({ name: await writer.receive() });
     await writer.done;

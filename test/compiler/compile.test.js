@@ -234,9 +234,9 @@ describe('compileAsync', () => {
   });
 
   it('lets the process exit while it runs', async () => {
-    const output = await inChild(({ cuda }) => {
+    const output = await inChild(({ cuda, exit }) => {
       cuda.compileAsync('#include <cuda_fp16.h>\n__global__ void never() {}');
-      setTimeout(() => process.exit(0), 5);
+      return new Promise(() => setTimeout(exit, 5));
     });
     assert.equal(output, '');
   });

@@ -161,11 +161,10 @@ describe('reclaiming', () => {
   );
 
   it('forces no collection on a program that disposes', () =>
-    inChild(({ cuda, assert }) => {
+    inChild(async ({ cuda, assert }) => {
       const canary = new WeakRef(cuda.Uint8Buffer.allocUnsafe(4));
-      setImmediate(() => {
-        for (let i = 0; i < 50; i++) cuda.Uint8Buffer.allocUnsafe(1.5 * 2 ** 30).dispose();
-        assert.ok(canary.deref());
-      });
+      await new Promise(setImmediate);
+      for (let i = 0; i < 50; i++) cuda.Uint8Buffer.allocUnsafe(1.5 * 2 ** 30).dispose();
+      assert.ok(canary.deref());
     }));
 });

@@ -146,7 +146,7 @@ describe('promised copies', () => {
       const large = new cuda.Uint8Buffer(2 ** 26);
       for (send('reading'); ;) await large.toArrayAsync();
     });
-    await require('node:events').once(worker, 'message');
+    await worker.receive();
     await require('node:timers/promises').setTimeout(5);
     await worker.terminate();
     assertSameBytes(await array.toArrayAsync(), bytes);

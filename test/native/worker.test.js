@@ -1,7 +1,6 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const cuda = require('cudajs');
 const { IS_SANITIZED, assertValues, inChild, inWorker, startWorker, until } = require('../support');
@@ -46,7 +45,7 @@ describe('Workers', () => {
         for (;;)
           await Promise.all([stream.copy(registered, array).finished(), array.toArrayAsync()]);
       });
-      await once(worker, 'message');
+      await worker.receive();
       await sleep(i % 12);
       await worker.terminate();
     }
@@ -68,12 +67,13 @@ describe('Workers', () => {
           }, /reset/);
         }),
       );
-      await Promise.all(workers.map((worker) => require('node:events').once(worker, 'message')));
+      await Promise.all(workers.map((worker) => worker.receive()));
       cuda.devices[0].reset();
+      await Promise.all(workers.map((worker) => worker.done));
     }));
 
-  it('get errors, not a crash, when another thread resets the device', async () => {
-    const output = await inChild(async ({ cuda, support }) => {
+  it('get errors, not a crash, when another thread resets the device', () =>
+    inChild(async ({ cuda, assert, support }) => {
       const worker = support.startWorker(({ cuda, send }) => {
         const array = new cuda.Uint8Buffer(2 ** 22);
         send('running');
@@ -83,10 +83,9 @@ describe('Workers', () => {
           send(error.code);
         }
       });
-      worker.on('message', (text) =>
-        text === 'running' ? cuda.devices[0].reset() : console.log(text),
-      );
-    });
-    assert.equal(output, 'ERR_CUDAJS_DISPOSED\n');
-  });
+      await worker.receive();
+      cuda.devices[0].reset();
+      assert.equal(await worker.receive(), 'ERR_CUDAJS_DISPOSED');
+      await worker.done;
+    }).then((output) => assert.equal(output, '')));
 });

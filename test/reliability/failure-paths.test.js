@@ -50,7 +50,7 @@ describe('every failure path', function () {
           const { failAfter } = require('./test/support/shortage');
           const use = async () => new cuda.Int32Buffer(2 ** 18).toArray().length;
           failAfter(args);
-          use()
+          return use()
             .catch((error) => assert.equal(error.name, 'CUDAError', error.stack))
             .then(async () => {
               console.log(failAfter(-1) ? 'spared' : 'struck');

@@ -100,9 +100,9 @@ describe('graphs', () => {
   });
 
   it('survive a Worker that exits in the middle of a capture', async () => {
-    await inWorker(({ cuda }) => {
+    await inWorker(({ cuda, exit }) => {
       const stream = new cuda.CUDAStream();
-      stream.capture(() => stream.fill(new cuda.Int32Buffer(1), 1) && process.exit(0));
+      stream.capture(() => stream.fill(new cuda.Int32Buffer(1), 1) && exit());
     });
     assertValues(new Int32Buffer([1]), [1]);
     cuda.devices[0].synchronize();

@@ -215,12 +215,12 @@ describe('finished()', () => {
   });
 
   it('keeps the process alive while pending, and not afterwards', async () => {
-    const output = await inChild(({ cuda, support }) => {
+    const output = await inChild(({ cuda, support }) =>
       support
         .stall(new cuda.CUDAStream(), 200)
         .finished()
-        .then(() => console.log('done'));
-    });
+        .then(() => console.log('done')),
+    );
     assert.equal(output, 'done\n');
   });
 });

@@ -3,7 +3,6 @@
 // Calls every public function, constructor, method and getter with values that it does not expect.
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
 const fc = require('fast-check');
 const cuda = require('cudajs');
 const gl = require('cudajs/gl');
@@ -178,7 +177,7 @@ async function misuseEverything(seed) {
     const array = new cuda.Int32Buffer(1);
     send([array, array.buffer, array.getIpcHandle(), new cuda.CUDAStream()]);
   });
-  const [[fromWorker]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
+  const [fromWorker] = await Promise.all([worker.receive(), worker.done]);
   let objects = makeObjects();
   const valuesNow = () => [
     ...objects,

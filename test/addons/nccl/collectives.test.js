@@ -93,7 +93,7 @@ describe('a communicator of two processes', () => {
   );
 
   itWithNccl('joins by an id that came as JSON, and exits without closing', async () => {
-    const ranks = await startRanks(async ({ cuda, assert, send, receive }) => {
+    const ranks = await startRanks(async ({ cuda, assert, send, receive, exit }) => {
       const { Communicator, createUniqueId } = require('cudajs/nccl');
       const rank = Number(process.env.RANK);
       const id = rank ? await receive() : createUniqueId();
@@ -104,7 +104,7 @@ describe('a communicator of two processes', () => {
       assert.equal(x[0], 3);
       send('done');
       await receive();
-      if (rank) process.exit(0);
+      if (rank) exit();
     });
     ranks[1].send(await ranks[0].receive());
     await Promise.all(ranks.map((rank) => rank.receive()));
@@ -182,7 +182,7 @@ describe('a communicator of two processes', () => {
           const [x, out] = [new cuda.Float32Buffer(2 ** 24), new cuda.Float32Buffer(2 ** 24)];
           for (send('busy'); ;) await comm.allReduce(x, { out });
         });
-        await require('node:events').once(worker, 'message');
+        await worker.receive();
         await worker.terminate();
         await support.until(() => (cuda.trimMemory(), cuda.memoryStats().deviceBytes === 0));
       },
