@@ -10,12 +10,12 @@ const path = require('node:path');
 const { ROOT } = require('./build');
 
 const LEAST_COVERAGE = '90';
-const MOCHA = [
+// The tests that are left out spend their time in compilers and in JavaScript.
+const TESTS = [
   process.execPath,
-  '--expose-gc',
-  'node_modules/mocha/bin/mocha.js',
-  '--reporter=dot',
+  'test/runner/index.js',
   '--timeout=240000',
+  ...['addons/jit', 'addons/ops', 'runner'].map((folder) => `--ignore=test/${folder}`),
 ];
 const OUR_FRAME = / \.\.\/src\/[\w/]+\.[ch]:\d|\((cudajs\.node|libcudajs)/;
 
@@ -32,10 +32,8 @@ const MODES = {
     flags:
       '-fsanitize=address,undefined -fno-sanitize-recover=all --coverage -fprofile-update=atomic',
     runtime: 'libasan.so',
-    // These spend their time in compilers and in JavaScript.
     command: [
-      ...MOCHA,
-      '--ignore=test/addons/{jit,ops}/*',
+      ...TESTS,
       '--invert',
       '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|the example that)',
     ],
@@ -55,8 +53,7 @@ const MODES = {
     command: [
       'setarch',
       '--addr-no-randomize',
-      ...MOCHA,
-      '--ignore=test/addons/{jit,ops}/*',
+      ...TESTS,
       '--grep=^(Workers|promised copies|finished|the allocator|CUDAStream|random use agrees)',
     ],
   },

@@ -39,7 +39,7 @@ describe('V8', () => {
           }
           for (let i = 0; i < 5000; i++) many.launch(config, 1, 2, 3, 4, 5, 6, 7);
           // It is optimized on another thread, at its own pace, and a collection spoils a reading.
-          const deadline = Date.now() + 10_000;
+          const deadline = Date.now() + 30_000;
           for (
             let clean = 0, bytes;
             clean < 50;

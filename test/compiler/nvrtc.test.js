@@ -14,7 +14,7 @@ describe('NVRTC', () => {
       fs
         .readdirSync(path.join(ROOT, folder), { recursive: true })
         // The operators' templates have a test of their own.
-        .filter((name) => name.endsWith('.cu') && !name.startsWith('ops/'))
+        .filter((name) => name.endsWith('.cu') && !name.startsWith('addons/ops/'))
         .map((name) => path.join(folder, name)),
     );
     assert.ok(sources.length >= 6);

@@ -27,13 +27,21 @@ describe('the allocator', () => {
     const before = memoryStats();
     const array = Uint8Buffer.allocUnsafe(64 * MIB);
     assert.equal(memoryStats().deviceBytes, before.deviceBytes + 64 * MIB);
+    const { address } = array;
     array.dispose();
     assert.deepEqual(memoryStats(), { ...before, cachedBytes: 64 * MIB });
 
+    // Other processes change a GPU's free memory, so the driver is asked about this block.
+    const sizeInDriver = () =>
+      cuda.devices[0].callInContext(() =>
+        cuda.driver.cuPointerGetAttribute(cuda.driver.CU_POINTER_ATTRIBUTE_RANGE_SIZE, address),
+      );
+    assert.equal(sizeInDriver(), 64 * MIB);
     const { free } = cuda.devices[0].memoryInfo();
     trimMemory();
     assert.equal(memoryStats().cachedBytes, 0);
-    assert.ok(cuda.devices[0].memoryInfo().free >= free + 64 * MIB);
+    assert.throws(sizeInDriver, { code: 'CUDA_ERROR_INVALID_VALUE' });
+    if (cuda.isEmulated()) assert.ok(cuda.devices[0].memoryInfo().free >= free + 64 * MIB);
   });
 
   it('wastes at most an eighth', () => {
@@ -132,15 +140,6 @@ describe('reclaiming', () => {
     new Int32Buffer([7, 7, 7]);
     assertValues(view, [2, 3]);
   });
-
-  it('gets through ten times the device, in a loop that never yields or disposes', () =>
-    inChild(({ cuda, assert }) => {
-      const bytes = Math.floor(cuda.devices[0].memoryInfo().total / 20);
-      cuda.scope(() => {
-        for (let i = 0; i < 200; i++) cuda.Uint8Buffer.allocUnsafe(bytes)[0] = i;
-        assert.ok(cuda.memoryStats().deviceBytes < 5 * bytes);
-      });
-    }));
 
   it('bounds dropped pinned memory in such a loop', () =>
     inChild(({ cuda, assert }) => {

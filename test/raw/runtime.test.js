@@ -93,7 +93,13 @@ describe('runtime', () => {
     cuda.trimMemory();
     const before = rt.cudaMemGetInfo();
     const address = rt.cudaMalloc(64 * MIB);
-    assert.ok(rt.cudaMemGetInfo().free <= before.free - 64 * MIB);
+    // Other processes may free a GPU's memory meanwhile.
+    const most = cuda.isEmulated() ? before.free : before.total;
+    assert.ok(rt.cudaMemGetInfo().free <= most - 64 * MIB);
+    assert.equal(
+      driver.cuPointerGetAttribute(driver.CU_POINTER_ATTRIBUTE_RANGE_SIZE, address),
+      64 * MIB,
+    );
     assert.equal(before.total, cuda.devices[0].memoryInfo().total);
     assert.equal(
       driver.cuPointerGetAttribute(driver.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, address + 5),

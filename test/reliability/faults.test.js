@@ -67,13 +67,17 @@ describe('a fault of other bindings is ruled out:', () => {
   );
 
   support.itWithTwoDevices('freeing in the wrong context', async () => {
-    cuda.trimMemory();
-    const before = cuda.devices[1].memoryInfo().free;
-    cuda.devices[1].callInContext(() => void Uint8Buffer.allocUnsafe(64 * MIB));
+    const { driver } = cuda;
+    const address = cuda.devices[1].callInContext(() => Uint8Buffer.allocUnsafe(64 * MIB).address);
+    const findDevice = () =>
+      cuda.devices[1].callInContext(() =>
+        driver.cuPointerGetAttribute(driver.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address),
+      );
+    assert.equal(findDevice(), 1);
     cuda.devices[0].activate();
     await collect();
     cuda.trimMemory();
-    assert.ok(cuda.devices[1].memoryInfo().free >= before);
+    assert.throws(findDevice, { code: 'CUDA_ERROR_INVALID_VALUE' });
     assert.equal(cuda.CUDADevice.current.id, 0);
   });
 

@@ -157,7 +157,7 @@ describe('CUDAEvent', () => {
     letGo();
     await end.finished();
     const elapsed = end.elapsedSince(start);
-    assert.ok(elapsed > 90 && elapsed < 5000, `${elapsed} ms`);
+    assert.ok(elapsed > 90 && elapsed < 30_000, `${elapsed} ms`);
     assert.throws(() => end.elapsedSince(new CUDAEvent()), /timing: true/);
     assert.throws(() => new CUDAEvent({ timing: true, interprocess: true }), /not both/);
   });

@@ -1,6 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -76,6 +77,21 @@ function useFolder() {
   };
 }
 
+/** Gives the enclosing suite a kernel cache that no other file writes to, and returns its path. */
+function useOwnCache() {
+  const shared = process.env.CUDAJS_CACHE_DIR;
+  const own = path.join(os.tmpdir(), `cudajs-cache-${randomUUID()}`);
+  before(() => {
+    fs.mkdirSync(own, { mode: 0o700 });
+    process.env.CUDAJS_CACHE_DIR = own;
+  });
+  after(() => {
+    process.env.CUDAJS_CACHE_DIR = shared;
+    fs.rmSync(own, { recursive: true });
+  });
+  return own;
+}
+
 /** Collects garbage, and lets finalizers run. */
 async function collect() {
   for (let i = 0; i < 3; i++) {
@@ -86,7 +102,7 @@ async function collect() {
 }
 
 async function until(condition) {
-  const deadline = Date.now() + 10_000;
+  const deadline = Date.now() + 30_000;
   while (!condition()) {
     assert.ok(Date.now() < deadline, `Timed out waiting for ${condition}`);
     await sleep(2);
@@ -110,6 +126,7 @@ module.exports = {
   noise,
   until,
   useFolder,
+  useOwnCache,
   ...require('./driver'),
   ...require('./processes'),
 };

@@ -11,6 +11,7 @@ const {
   inWorker,
   itOnGpu,
   itWithTwoDevices,
+  useOwnCache,
 } = require('../../support');
 
 const { CUDAEvent, CUDAStream, Float32Buffer, Int32Buffer, Int64Buffer, Uint8Buffer } = cuda;
@@ -24,6 +25,8 @@ const peek = kernel((gpu, values, at, out) => {
 });
 
 describe('calling a JavaScript kernel', () => {
+  const cache = useOwnCache();
+
   it('compiles once for each signature, and follows views and streams', () => {
     const a = new Float32Buffer([1, 2, 3, 4]);
     const stream = new CUDAStream();
@@ -32,7 +35,7 @@ describe('calling a JavaScript kernel', () => {
     add.launch({ grid: 2, block: 64, stream }, a, a.subarray(1), out.subarray(1));
     assertValues(out, [0, 3, 5, 7]);
 
-    const entries = () => fs.readdirSync(process.env.CUDAJS_CACHE_DIR).length;
+    const entries = () => fs.readdirSync(cache).length;
     const before = entries();
     add.call(undefined, a, a, a);
     add.launch({ threads: 2 }, a, a, out);

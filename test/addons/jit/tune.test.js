@@ -7,12 +7,11 @@ const cuda = require('cudajs');
 const { nest } = require('cudajs/jit');
 const { defaultSchedules } = require('../../../lib/addons/jit/nest/search-space');
 const { Trial } = require('../../../lib/addons/jit/nest/trial');
+const { useOwnCache } = require('../../support');
 const { NAMES, exampleOf } = require('./bodies');
 const { analysisOf, assertNestAgrees, prepareExample, scheduledBy } = require('./support');
 
-const CACHE = process.env.CUDAJS_CACHE_DIR;
 const FIXTURE = fs.readFileSync(`${__dirname}/../../fixtures/tuning-v1.json`, 'utf8');
-const storedFiles = () => fs.readdirSync(CACHE).filter((name) => name.startsWith('tuning-'));
 
 const GRID = {
   grid: { loop: ['i', 'k'], size: [4] },
@@ -30,6 +29,8 @@ async function tuned(plain, args, options) {
 }
 
 describe('tuning', () => {
+  const CACHE = useOwnCache();
+  const storedFiles = () => fs.readdirSync(CACHE).filter((name) => name.startsWith('tuning-'));
   let plain, example;
   beforeEach(() => {
     ({ plain, ...example } = prepareExample(exampleOf('product', 9, 10, 5)));

@@ -109,14 +109,14 @@ describe('a launcher’s variables', () => {
       .finally(() => stranger.close());
   });
 
-  it('are no use without NCCL, and the error says how to install it', () =>
+  it('are no use without NCCL, and the error says how to install it', async () =>
     inChild(
       ({ assert }) =>
         assert.rejects(require('cudajs/nccl').Communicator.fromEnvironment(), {
           code: 'ERR_CUDAJS_NO_NCCL',
           message: /pip install nvidia-nccl/,
         }),
-      { env: { ...usual, RANK: 0, CUDAJS_NCCL: file() } },
+      { env: { ...usual, RANK: 0, MASTER_PORT: await freePort(), CUDAJS_NCCL: file() } },
     ));
 });
 

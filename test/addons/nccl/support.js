@@ -4,12 +4,26 @@ const { once } = require('node:events');
 const net = require('node:net');
 const { startChild } = require('../../support');
 
-async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1');
+async function listen(...address) {
+  const server = net.createServer().listen(...address);
   await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+  return server;
+}
+
+/**
+ * A port that stays free until the test takes it. It lies below those that the system hands out, and
+ * a socket named after it keeps other test files away for as long as this process lives.
+ */
+async function freePort() {
+  for (let port = 20_000 + (process.pid % 9000); ; port++) {
+    try {
+      (await listen(`\0cudajs-test-port-${port}`)).unref();
+      await once((await listen(port, '127.0.0.1')).close(), 'close');
+      return port;
+    } catch (error) {
+      if (error.code !== 'EADDRINUSE') throw error;
+    }
+  }
 }
 
 /** Starts processes as a launcher would. NCCL lets ranks share a GPU if they seem to be on different hosts. */
