@@ -35,7 +35,7 @@ const MODES = {
     command: [
       ...TESTS,
       '--invert',
-      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|the example that)',
+      '--grep=^(our declarations|the manual|the typings|fuzzing|NVRTC|the kernel cache|the command line|Python|the example (that|of))',
     ],
     afterwards: [
       'gcovr',

@@ -85,10 +85,9 @@ describe('sharing memory', () => {
     assert.equal(cuda.memoryStats().exportedBytes, before.exportedBytes + 4096);
     await inChild(
       ({ cuda, assert, args }) =>
-        assert.ok(
-          cuda.CUDAArray.fromIpcHandle(args)
-            .toArray()
-            .every((v) => v === 42),
+        assert.deepEqual(
+          cuda.CUDAArray.fromIpcHandle(args).toArray(),
+          new Int32Array(1024).fill(42),
         ),
       { args: handle },
     );

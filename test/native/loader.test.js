@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { findIncludeFolder } = require('../../scripts/api/toolkit');
-const { inChild, itIf } = require('../support');
+const { ENTRIES, inChild, itIf } = require('../support');
 
 const STUB = path.join(findIncludeFolder() ?? '/', '../lib64/stubs/libcuda.so');
 
@@ -80,7 +80,7 @@ describe('loading', () => {
     ));
 
   it('offers every export as a named import', async () => {
-    for (const entry of ['cudajs', 'cudajs/gl', 'cudajs/rapids']) {
+    for (const entry of ENTRIES) {
       const imported = await import(entry);
       for (const [name, value] of Object.entries(require(entry)))
         assert.equal(imported[name], value, name);

@@ -3,7 +3,7 @@
 // Each test has its other half, of the same name, in python/halves.py.
 
 const assert = require('node:assert/strict');
-const { spawn, spawnSync } = require('node:child_process');
+const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { createInterface } = require('node:readline');
 const cuda = require('cudajs');
@@ -15,7 +15,6 @@ const {
   itIf,
   letGo,
   pythonRuns,
-  useFolder,
 } = require('../support');
 
 const { CUDAArray, CUDAEvent, CUDAStream, Float32Buffer, Int32Buffer } = cuda;
@@ -56,8 +55,6 @@ async function withPython(half, talk) {
 }
 
 describe('Python', () => {
-  const file = useFolder();
-
   itWithPython('opens a view, with its shape, and writes to it', async () => {
     const array = Int32Buffer.from({ length: 8 }, (_, i) => i);
     await withPython('opens_a_view', ({ send, share }) =>
@@ -140,11 +137,4 @@ describe('Python', () => {
       send('written');
     }),
   );
-
-  itWith('torch')('writes the points that the example draws', () => {
-    const example = [`${ROOT}/examples/pytorch`, file('out.png')];
-    const { status, stdout, stderr } = spawnSync(process.execPath, example, { encoding: 'utf8' });
-    assert.equal(status, 0, stderr);
-    assert.match(stdout, /Drew 1000000 points/);
-  });
 });

@@ -43,8 +43,11 @@ describe('the one-to-one bindings', () => {
   it('check every address of a copy or a fill', () => {
     for (const name of ['driver', 'runtime']) {
       const { description, resolve } = new Library(name);
-      for (const [own, { params }] of Object.entries(description.functions)) {
-        if (!/Mem(cpy|set)/.test(own)) continue;
+      const found = Object.entries(description.functions).filter(([own]) =>
+        /Mem(cpy|set)/.test(own),
+      );
+      assert.ok(found.length > 10, name);
+      for (const [own, { params }] of found) {
         const unchecked = params.filter(
           ([param, type, role]) => !role && resolve(type).kind === 'address' && param !== 'symbol',
         );

@@ -9,6 +9,10 @@ const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promi
 const cuda = require('cudajs');
 
 const MIB = 2 ** 20;
+/** What users can require: 'cudajs', 'cudajs/gl' and so on. */
+const ENTRIES = Object.keys(require('cudajs/package.json').exports)
+  .filter((key) => !key.endsWith('.json'))
+  .map((key) => key.replace('.', 'cudajs'));
 const IS_SANITIZED = 'ASAN_OPTIONS' in process.env;
 const DISPOSED = { name: 'TypeError', code: 'ERR_CUDAJS_DISPOSED' };
 
@@ -111,6 +115,7 @@ async function until(condition) {
 
 module.exports = {
   DISPOSED,
+  ENTRIES,
   IS_SANITIZED,
   MIB,
   assertSameBytes,

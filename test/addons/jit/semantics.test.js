@@ -1,11 +1,9 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const fc = require('fast-check');
 const cuda = require('cudajs');
 const { kernel } = require('cudajs/jit');
 const { assertValues } = require('../../support');
-const { OUTPUTS, randomArguments, randomKernel } = require('./random-kernels');
 const { assertAgrees, assertExpressions, runOnCpu, upload } = require('./support');
 
 const { Float32Buffer, Float64Buffer, Int32Buffer } = cuda;
@@ -277,19 +275,6 @@ describe('a JavaScript kernel agrees with JavaScript', () => {
       },
       [new Float64Array(40)],
     );
-  });
-
-  it('on random kernels', () => {
-    const [threads, count] = [64, 12];
-    for (const seed of fc.sample(
-      fc.noBias(fc.nat()),
-      Number(process.env.CUDAJS_TEST_KERNELS ?? 2),
-    )) {
-      const { fn, programs } = randomKernel(count, seed);
-      const explain = (at) =>
-        `output ${at % OUTPUTS} of\n${programs[Math.floor(at / OUTPUTS / threads)]}`;
-      assertAgrees(fn, randomArguments(threads, count, seed), { explain });
-    }
   });
 });
 

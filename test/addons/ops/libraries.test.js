@@ -6,12 +6,10 @@ const assert = require('node:assert/strict');
 const cuda = require('cudajs');
 const ops = require('cudajs/ops');
 const support = require('../../support');
-const { resultsOf } = require('./cases');
-const { cases } = require('./library-cases');
 const r = require('./reference');
-const { askPyTorch, assertMatches, read, sample, tensor, upload } = require('./support');
+const { assertMatches, read, sample, tensor, upload } = require('./support');
 
-const { assertValues, hasLibrary, hasPythonModule, inChild, itIf, itOnEmulator } = support;
+const { assertValues, hasLibrary, inChild, itIf, itOnEmulator } = support;
 const hasBoth = hasLibrary('cuBLASLt') && hasLibrary('cuDNN');
 const itWithBoth = itIf(hasBoth, 'cuBLASLt and cuDNN');
 const random = (shape, seed = 1, dtype = 'float32') => upload(sample(dtype, shape, { seed }));
@@ -24,18 +22,6 @@ const product = (a, b) =>
 
 describe('matrix products and convolutions', () => {
   const file = support.useFolder();
-
-  for (const dtype of ['float64', 'float32', 'float16', 'bfloat16']) {
-    itIf(hasBoth && hasPythonModule('torch'), 'cuBLASLt, cuDNN and PyTorch')(
-      `agree with PyTorch in ${dtype}`,
-      () => {
-        for (const { name, inputs, answer } of askPyTorch(cases, dtype)) {
-          const results = resultsOf(cases[name].run(...inputs.map(upload)));
-          answer.forEach((each, i) => assertMatches(results[i], each, `${name}, result ${i},`));
-        }
-      },
-    );
-  }
 
   it('refuse shapes and types that do not fit, and name both', () => {
     const image = zeros(1, 4, 5, 5);

@@ -55,6 +55,16 @@ function assertMatches(result, expected, message = '') {
   assert.ok(at < 0, `${message} gave ${values[at]}, not ${expected.values[at]}, at ${at}`);
 }
 
+/** An operator's tensors, whether it gives one or several. */
+const resultsOf = (given) => (given.shape ? [given] : Object.values(given));
+
+/** Checks every tensor that an operator gave. */
+function assertResults(given, expected, message) {
+  const results = resultsOf(given);
+  assert.equal(results.length, expected.length, message);
+  expected.forEach((each, i) => assertMatches(results[i], each, `${message}, result ${i},`));
+}
+
 /** What PyTorch makes of each case, in float64, from inputs that the type holds exactly. */
 function askPyTorch(cases, dtype) {
   const questions = Object.entries(cases).map(([name, { inputsFor, torch }]) => ({
@@ -67,4 +77,13 @@ function askPyTorch(cases, dtype) {
   return questions.map((question, i) => ({ ...question, answer: answers[i] }));
 }
 
-module.exports = { askPyTorch, assertMatches, read, sample, tensor, upload };
+module.exports = {
+  askPyTorch,
+  assertMatches,
+  assertResults,
+  read,
+  resultsOf,
+  sample,
+  tensor,
+  upload,
+};

@@ -3,7 +3,7 @@
 // The operators that cuBLASLt and cuDNN run, in the form of cases.js. Only PyTorch judges them.
 
 const ops = require('cudajs/ops');
-const { sample } = require('./support');
+const { sample } = require('../support');
 
 const cases = {};
 

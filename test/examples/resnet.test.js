@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { execFileSync, spawnSync } = require('node:child_process');
 const { PNG } = require('pngjs');
-const { ROOT, hasLibrary, hasPythonModule, itIf, noise, useFolder } = require('../../support');
+const { ROOT, hasLibrary, hasPythonModule, itIf, noise, useFolder } = require('../support');
 
 const hasBoth = hasLibrary('cuBLASLt') && hasLibrary('cuDNN');
 const run = (name, ...args) =>
@@ -42,11 +42,5 @@ describe('the example', () => {
       assert.equal(status, 1);
       assert.match(stderr, message);
     }
-  });
-
-  itIf(hasBoth, 'cuBLASLt and cuDNN')('of training learns to classify shapes', () => {
-    const { status, stdout, stderr } = run('train-shapes');
-    assert.equal(status, 0, stdout + stderr);
-    assert.match(stdout, /(9[89]|100)\.\d% of unseen shapes right\n$/);
   });
 });

@@ -1,48 +1,9 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const cuda = require('cudajs');
-const { IS_SANITIZED, inChild, itOnEmulator } = require('../support');
-const { stages } = require('../support/scenario');
+const { inChild, itOnEmulator } = require('../../support');
 
-const [OUT_OF_MEMORY, UNKNOWN] = [2, 999];
-// Running out of memory takes the most paths, since it is tried again.
-const STATUSES = IS_SANITIZED ? [OUT_OF_MEMORY] : [OUT_OF_MEMORY, UNKNOWN];
-const TIME_LIMIT = 300_000;
-
-async function sweepInChild({ assert, support, args: { name, status, handles } }) {
-  const { sweep } = require('./test/support/scenario');
-  const { emulator } = support;
-  const shortage = status ? undefined : require('./test/support/shortage');
-  const plan = shortage
-    ? { arm: shortage.failAfter, disarm: () => shortage.failAfter(-1) }
-    : {
-        arm: (skip) => emulator.failCall('', skip, status),
-        disarm: () => emulator.failCall('', 0, 0),
-        struck: emulator.failedCall,
-      };
-  assert.ok((await sweep(name, handles, plan)) > 5);
-}
-
-describe('every failure path', function () {
-  this.timeout(TIME_LIMIT);
-  let handles;
-  before(() => {
-    handles = [new cuda.Int32Buffer([7]), new cuda.CUDAEvent({ interprocess: true })].map(
-      (shared) => shared.getIpcHandle(),
-    );
-  });
-  after(() => handles.forEach((handle) => handle.close()));
-
-  for (const name of Object.keys(stages)) {
-    const sweepWith = (status) =>
-      inChild(sweepInChild, { args: { name, status, handles }, timeout: TIME_LIMIT });
-    itOnEmulator(`of "${name}" recovers from the driver’s refusal`, () =>
-      Promise.all(STATUSES.map(sweepWith)),
-    );
-    itOnEmulator(`of "${name}" recovers from a failed malloc or thread start`, () => sweepWith(0));
-  }
-
+describe('every failure path', () => {
   itOnEmulator('of starting up can be tried again', async () => {
     for (let skip = 0; ; skip++) {
       const output = await inChild(

@@ -1,0 +1,3 @@
+'use strict';
+
+require('./samples').describeSamples({ ofAddons: true });
