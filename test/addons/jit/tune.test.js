@@ -5,11 +5,10 @@ const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const cuda = require('cudajs');
 const { nest } = require('cudajs/jit');
-const { defaultSchedules } = require('../../../lib/addons/jit/nest/search-space');
 const { Trial } = require('../../../lib/addons/jit/nest/trial');
 const { useOwnCache } = require('../../support');
-const { NAMES, exampleOf } = require('./bodies');
-const { analysisOf, assertNestAgrees, prepareExample, scheduledBy } = require('./support');
+const { exampleOf } = require('./bodies');
+const { analysisOf, assertNestAgrees, prepareExample } = require('./support');
 
 const FIXTURE = fs.readFileSync(`${__dirname}/../../fixtures/tuning-v1.json`, 'utf8');
 
@@ -126,23 +125,6 @@ describe('tuning', () => {
     assert.ok((await trial.run(plain)) >= 0);
     trial.dispose();
   });
-
-  it('has default schedules that are allowed and right', () =>
-    Promise.all(
-      NAMES.map((name) => {
-        const { plain, ...example } = prepareExample(exampleOf(name, 37, 150, 11));
-        const all = defaultSchedules(analysisOf(example)).map((steps) => scheduledBy(plain, steps));
-        const allowed = all.filter((scheduled) => {
-          try {
-            return scheduled.launchConfig(...example.args);
-          } catch (error) {
-            return assert.match(error.message, /bytes of/);
-          }
-        });
-        assert.ok(allowed.length > all.length / 2, name);
-        return assertNestAgrees(allowed[0], example);
-      }),
-    ));
 
   it('can be aborted, and refuses wrong options', async () => {
     const controller = new AbortController();

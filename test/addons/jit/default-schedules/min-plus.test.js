@@ -1,0 +1,3 @@
+'use strict';
+
+require('./check').describeDefaultSchedules(['minPlus']);
