@@ -31,12 +31,4 @@ describe('random use', () => {
         }, seed + offset),
       ),
     ));
-
-  it('of wrong values gets an error from every member, and never a crash', function () {
-    this.timeout(200_000);
-    return inChild(({ args }) => require('./test/support/misuse').misuseEverything(args), {
-      args: seed,
-      timeout: 200_000,
-    });
-  });
 });

@@ -12,7 +12,8 @@ const MOST_JOBS = 12;
 /** These take a good part of a GPU's memory, so they run one after another. */
 const LARGE = /\/large\.test\.js$/;
 /** These start first, so that the run does not end with one of them running alone. */
-const SLOW = /addons\/(ops|nccl)\/|schedules|failure-paths|worker|python|examples|samples|random/;
+const SLOW =
+  /addons\/(ops|nccl)\/|schedules|failure-paths|worker|python|examples|samples|random|wrong/;
 
 const isInside = (file, folder) => !path.relative(folder, file).startsWith('..');
 const isTestPath = (arg) =>

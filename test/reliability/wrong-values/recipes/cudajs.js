@@ -1,0 +1,178 @@
+'use strict';
+
+// A recipe lists a member's parameters, as places.js explains, or says in a sentence why the member is
+// not called. It is null for a constructor that refuses everything. `instances` gives an object of each class that has methods or getters.
+
+const fs = require('node:fs');
+const cuda = require('cudajs');
+const { NUMBER, choice } = require('../kinds');
+const { VALUES, kept } = require('../values');
+
+const image = fs.readFileSync(process.env.CUDAJS_TEST_MODULE);
+const [[ints], [stream], [handle]] = [VALUES.array, VALUES.stream, VALUES.handle];
+const loaded = kept(() => cuda.loadModule(image));
+const newEvent = (options) => {
+  const event = new cuda.CUDAEvent(options);
+  stream().record(event).synchronize();
+  return event;
+};
+const sharedEvent = kept(() => newEvent({ interprocess: true }));
+
+let ends = [];
+/** A new channel with one reader, since calls use up its frames. */
+async function connect() {
+  await Promise.all(ends.map((end) => end.close()));
+  const channel = await cuda.createChannel({ type: 'int32', length: 1 });
+  return (ends = [channel, await cuda.openChannel(channel.name)]);
+}
+const acquire = async () => (await connect())[0].acquire();
+async function receive() {
+  (await acquire()).publish();
+  return (await ends[1][Symbol.asyncIterator]().next()).value;
+}
+
+const HOST = 'hostArray hostBuffer detached';
+const kinds = {
+  map: [() => (x) => x, 'function object'],
+  filled: [ints, 'array memory converts'],
+  copied: [() => new Int32Array(4), `array memory empty list ${HOST} converts`],
+  shared: [() => new SharedArrayBuffer(16), 'hostBuffer'],
+  handle: [handle, 'handle'],
+  eventIpcHandle: [kept(() => sharedEvent().getIpcHandle()), ''],
+  timedEvent: [kept(() => newEvent({ timing: true })), 'event'],
+  streamHandle: [() => stream().handle, 'zero !small !huge'],
+  eventHandle: [() => sharedEvent().handle, '!small !huge'],
+  moduleHandle: [() => loaded().handle, '!small !huge'],
+  priority: [0, 'zero small negative'],
+  // Other flags, or an allocator, would change the setting for later calls.
+  flags: [0, 'zero !small'],
+  allocator: [null, 'null !function'],
+  peer: [0, 'zero small device'],
+  properties: [() => ({ major: 1 }), 'undefined object'],
+  busId: [() => cuda.devices[0].pciBusName, ''],
+  captured: [() => () => stream().fill(ints(), 1), 'function'],
+  image: [image, ''],
+  global: ['g', ''],
+  signature: choice('const int*, float'),
+  arch: choice('sm_90'),
+  strings: [() => [], 'empty'],
+  table: [() => ({}), 'object'],
+  defines: [() => ({}), 'object record'],
+  level: [0, 'zero small'],
+  extent: [1, 'zero small list'],
+  pointer: [ints, 'array memory null'],
+  float: [1, `${NUMBER} boolean bigint`],
+  // A larger count is valid, and would be waited for without end.
+  readers: [1, 'zero !small !huge'],
+  channelName: [async () => (await connect())[0].name, ''],
+};
+
+const ON = { device: 'device?' };
+const WAIT = { signal: 'signal?' };
+const ASYNC = { ...WAIT, stream: 'stream?' };
+const ALLOCATION = { ...ON, isolated: 'boolean?' };
+const COMPILE = {
+  name: 'string?',
+  defines: 'defines?',
+  includePaths: 'strings?',
+  headers: 'table?',
+  flags: 'strings?',
+  templates: 'strings?',
+};
+const LAUNCH = {
+  grid: 'extent',
+  block: 'extent',
+  threads: 'extent?',
+  cluster: 'extent?',
+  sharedMemory: 'count?',
+  cooperative: 'boolean?',
+  stream: 'stream?',
+};
+const RANGE = ['converted', 'converted'];
+
+const recipes = {
+  'isAvailable isEmulated trimMemory': [],
+  memoryStats: [ON],
+  setDefaultAllocator: ['allocator'],
+  clampRange: ['count', ...RANGE],
+  scope: ['function'],
+  range: ['string', 'function'],
+  CUDAError: 'It only holds what it is given.',
+  '*#dispose *#[nodejs.dispose] *#close *#[nodejs.util.inspect.custom]': [],
+  'CUDAArray MappedGLMemory IpcHandle CUDAModule CUDAKernel CUDAGraph': null,
+
+  CUDADevice: ['device?', 'flags?'],
+  'CUDADevice.choose': ['properties'],
+  'CUDADevice.fromPCIBusId': ['busId'],
+  'CUDADevice#getProperties CUDADevice#getFlags CUDADevice#memoryInfo CUDADevice#activate': [],
+  'CUDADevice#setFlags': ['flags'],
+  'CUDADevice#callInContext': ['function'],
+  'CUDADevice#*Peer*': ['peer'],
+  'CUDADevice#reset': 'It takes nothing, and would end what the other calls need.',
+  '*#synchronize *#query': [],
+  '*#finished': [WAIT],
+
+  'CUDABuffer DeviceMemory': ['byteLength', ALLOCATION],
+  'PinnedMemory ManagedMemory': ['byteLength', ON],
+  RegisteredMemory: ['shared', ON],
+  'IpcMemory CUDAArray.fromIpcHandle': ['handle'],
+  'CUDABuffer#slice CUDAArray#subarray': RANGE,
+  'CUDABuffer#attributes IpcHandle#toJSON': [],
+
+  '*Buffer': ['source', ALLOCATION],
+  'CUDAArray.from': ['source', 'map?', 'anything', ALLOCATION],
+  'CUDAArray.allocUnsafe': ['converted', ALLOCATION],
+  'CUDAArray#toArray CUDAArray#[Symbol.iterator]': [],
+  'CUDAArray#at': ['converted'],
+  'CUDAArray#set': ['source', 'converted'],
+  'CUDAArray#fill CUDAArray#copyWithin': ['converted', ...RANGE],
+  'CUDAArray#slice': [...RANGE, ALLOCATION],
+  'CUDAArray#copyFrom CUDAArray#copyInto': ['copied', 'converted', ...RANGE],
+  'CUDAArray#toArrayAsync': [ASYNC],
+  'CUDAArray#setAsync': ['source', 'converted', ASYNC],
+  'CUDAArray#copyIntoAsync': ['copied', 'converted', ...RANGE, ASYNC],
+  'CUDAArray#getIpcHandle': [{ shape: 'shape?' }],
+
+  CUDAStream: [{ ...ON, priority: 'priority?' }],
+  'CUDAStream.fromHandle': ['streamHandle', ON],
+  'CUDAStream#copy': ['deviceData', 'deviceData'],
+  'CUDAStream#fill': ['filled', 'converted'],
+  'CUDAStream#record CUDAStream#wait': ['event'],
+  'CUDAStream#use': ['deviceData'],
+  'CUDAStream#capture': ['captured'],
+  'CUDAGraph#launch': ['stream?'],
+  CUDAEvent: [{ ...ON, timing: 'boolean?', interprocess: 'boolean?' }],
+  'CUDAEvent.fromHandle': ['eventHandle', ON],
+  'CUDAEvent.fromIpcHandle': ['eventIpcHandle'],
+  'CUDAEvent#elapsedSince': ['timedEvent'],
+  'CUDAEvent#getIpcHandle': [],
+
+  compile: ['string', { ...COMPILE, ...ON }],
+  compileAsync: ['string', { ...COMPILE, ...ON, ...WAIT }],
+  buildModule: ['string', { ...COMPILE, arch: 'arch?', compatibility: 'level?' }],
+  loadModule: ['image', ON],
+  'CUDAModule.fromHandle': ['moduleHandle', ON],
+  'CUDAModule#kernel': ['string', { signature: 'signature?' }],
+  'CUDAModule#global': ['global'],
+  'CUDAKernel#launch': [LAUNCH, 'pointer', 'float'],
+
+  createChannel: [{ type: 'type', length: 'positive', slots: 'positive?', name: 'string?', ...ON }],
+  openChannel: ['channelName', { latest: 'boolean?', ...WAIT }],
+  'Channel#acquire': [WAIT],
+  'Channel#waitForReaders': ['readers', WAIT],
+  'WritableFrame#publish': [{ stream: 'stream?', meta: 'anything?' }],
+  'ChannelReader#[Symbol.asyncIterator]': [],
+};
+
+const instances = [
+  ...[ints, ...VALUES.memory, stream, ...VALUES.device, handle, loaded, sharedEvent],
+  kept(() => newEvent({ timing: true })),
+  kept(() => new cuda.IpcMemory(handle())),
+  kept(() => loaded().kernel('k')),
+  kept(() => stream().capture(() => stream().fill(new cuda.Int32Buffer(1), 1))),
+  ...[0, 1].map((end) => async () => (await connect())[end]),
+  acquire,
+  receive,
+];
+
+module.exports = { instances, kinds, recipes };
