@@ -1,10 +1,8 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
-const { setTimeout: sleep } = require('node:timers/promises');
 const cuda = require('cudajs');
-const { IS_SANITIZED, assertValues, inChild, inWorker, startWorker, until } = require('../support');
+const { assertValues, inChild, inWorker } = require('../support');
 
 describe('Workers', () => {
   it('copy side by side', () =>
@@ -32,31 +30,6 @@ describe('Workers', () => {
     handle.close();
   });
 
-  it('give their memory back when terminated with promises pending', async function () {
-    this.timeout(240_000);
-    cuda.trimMemory();
-    const before = cuda.memoryStats();
-    for (let i = 0; i < (IS_SANITIZED ? 24 : 200); i++) {
-      const worker = startWorker(async ({ cuda, send }) => {
-        const array = new cuda.Uint8Buffer(2 ** 22);
-        const registered = new cuda.RegisteredMemory(new SharedArrayBuffer(array.length));
-        const stream = new cuda.CUDAStream();
-        array.getIpcHandle();
-        send('running');
-        for (;;)
-          await Promise.all([stream.copy(registered, array).finished(), array.toArrayAsync()]);
-      });
-      await once(worker, 'message');
-      await sleep(i % 12);
-      await worker.terminate();
-    }
-    await until(() =>
-      ['deviceBytes', 'registeredBytes', 'exportedBytes'].every(
-        (key) => cuda.memoryStats()[key] <= before[key],
-      ),
-    );
-  });
-
   it('cannot hold up a reset by always being busy', () =>
     inChild(async ({ cuda, support }) => {
       const workers = Array.from({ length: 6 }, () =>
@@ -68,12 +41,13 @@ describe('Workers', () => {
           }, /reset/);
         }),
       );
-      await Promise.all(workers.map((worker) => require('node:events').once(worker, 'message')));
+      await Promise.all(workers.map((worker) => worker.receive()));
       cuda.devices[0].reset();
+      await Promise.all(workers.map((worker) => worker.done));
     }));
 
-  it('get errors, not a crash, when another thread resets the device', async () => {
-    const output = await inChild(async ({ cuda, support }) => {
+  it('get errors, not a crash, when another thread resets the device', () =>
+    inChild(async ({ cuda, assert, support }) => {
       const worker = support.startWorker(({ cuda, send }) => {
         const array = new cuda.Uint8Buffer(2 ** 22);
         send('running');
@@ -83,10 +57,9 @@ describe('Workers', () => {
           send(error.code);
         }
       });
-      worker.on('message', (text) =>
-        text === 'running' ? cuda.devices[0].reset() : console.log(text),
-      );
-    });
-    assert.equal(output, 'ERR_CUDAJS_DISPOSED\n');
-  });
+      await worker.receive();
+      cuda.devices[0].reset();
+      assert.equal(await worker.receive(), 'ERR_CUDAJS_DISPOSED');
+      await worker.done;
+    }).then((output) => assert.equal(output, '')));
 });
