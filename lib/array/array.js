@@ -322,6 +322,8 @@ class CUDAArray extends withIndexing(ViewHolder) {
     const title = `${this.constructor.name}(${view.length}) on device ${view.storage.device}`;
     if (this.disposed) return `${title} <disposed>`;
     try {
+      const failure = view.peekAtFailure();
+      if (failure) throw failure;
       const shown = view.part(0, Math.min(view.length, INSPECTED_VALUES)).read();
       const items = Array.from(shown, (value) => inspect(value, options));
       if (view.length > shown.length) items.push(`... ${view.length - shown.length} more`);
@@ -361,7 +363,10 @@ function defineType(Class, type) {
  */
 function allocateOnStream(type, length, device, streamId) {
   const storage = allocateInOrder(length, type.bytes, device, streamId);
-  return wrap(new View(storage, type, 0, length, storage.lifetime));
+  const view = new View(storage, type, 0, length, storage.lifetime);
+  // In a graph, each replay overwrites it.
+  view.forgetOrigins(streamId);
+  return wrap(view);
 }
 
 exports.CUDAArray = CUDAArray;

@@ -4,6 +4,7 @@ const { randomUUID } = require('node:crypto');
 const { capturing } = require('../device/capturing');
 const { checkDevice } = require('../device/device');
 const { identityOf } = require('../device/device-properties');
+const { viewOf } = require('../memory/operand');
 const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
 const { checkStream } = require('../stream/stream-argument');
 const {
@@ -142,6 +143,7 @@ class WritableFrame extends Resource {
     if (token !== ADOPT) throw new TypeError('A frame comes from acquire()');
     const slot = writer.slots[index];
     const { storage, array } = slot.lend();
+    const view = viewOf(array);
     const lifetime = new Lifetime();
     super(lifetime);
     this.#lifetime = lifetime;
@@ -152,8 +154,13 @@ class WritableFrame extends Resource {
     lifetime.onEnd = () => {
       const publication = this.#publication;
       writer.framesInHand.delete(lifetime);
-      writer.whenReturned(slot.takeBack(storage, publication?.streamId), () =>
-        publication ? writer.ring.publish(index, publication.meta) : writer.ring.giveBack(index),
+      const origins = publication ? view.origins() : [];
+      const idle = slot.takeBack(storage, publication?.streamId);
+      // A frame that came from failed work ends the channel, which is how its readers learn of it.
+      writer.whenReturned(
+        idle.then(() => view.throwIfFailed(origins)),
+        () =>
+          publication ? writer.ring.publish(index, publication.meta) : writer.ring.giveBack(index),
       );
     };
   }

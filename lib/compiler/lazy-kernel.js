@@ -4,21 +4,23 @@
 // again after that device has been reset.
 
 const fs = require('node:fs');
-const { REPORT_SOURCE, reportArrayOn } = require('../kernel/failed-checks');
+const { REPORT_SOURCE } = require('../device/report');
+const { setTraits } = require('../kernel/kernel');
 const { unscoped } = require('../native/lifetime');
-const { registerChecks } = require('../native/reports');
 
 /** @import { CUDAKernel } from '../kernel/kernel' */
 /** @import { CUDAModule } from '../kernel/module' */
-/** @import { Explain } from '../native/reports' */
+/** @import { Explain } from '../device/work' */
 /**
  * @typedef {object} Recipe
  * @property {string} source
  * @property {object} options for `compile`
  * @property {Explain[]} [checks] the message for each check that the kernel can fail. A kernel that
- *   has any ends with the parameters `js::Report *report, int firstSite`, which are supplied here
+ *   has any ends with the parameters `js::Report *report, int firstSite`, which its launcher supplies
+ * @property {boolean} [makesResults] whether what it writes is a result, which stays unreadable if
+ *   the work fails, and not a user's array that it changes in place
  */
-/** @typedef {{ module: CUDAModule, kernel: CUDAKernel, reportArguments: unknown[] }} Loaded */
+/** @typedef {{ module: CUDAModule, kernel: CUDAKernel }} Loaded */
 
 /** @type {Map<string, Map<string, LazyKernel>>} */
 const byFileAndName = new Map();
@@ -29,7 +31,6 @@ class LazyKernel {
 
   /** @type {(Loaded | undefined)[]} */
   #byDevice = [];
-  #firstSite = 0;
   #isDisposed = false;
 
   /**
@@ -43,7 +44,7 @@ class LazyKernel {
 
   /**
    * The one LazyKernel for a kernel, or an instance of a template, in a file. The file may include
-   * "report.cuh".
+   * "report.cuh", and its kernels make results.
    * @param {string} file
    * @param {string} name such as 'softmax<float, __half>'
    * @param {(name: string) => { headers?: object, defines?: object, checks?: Explain[] }} [optionsFor]
@@ -61,7 +62,10 @@ class LazyKernel {
         defines,
       };
       const source = fs.readFileSync(file, 'utf8');
-      byName.set(name, (kernel = new LazyKernel(name, { source, options, checks })));
+      byName.set(
+        name,
+        (kernel = new LazyKernel(name, { source, options, checks, makesResults: true })),
+      );
     }
     return kernel;
   }
@@ -73,12 +77,9 @@ class LazyKernel {
 
   /** @param {CUDAModule} module */
   #adopt(module) {
-    const { checks = [] } = this.recipe;
-    this.#firstSite ||= registerChecks(checks);
-    const reportArguments =
-      checks.length > 0 ? [reportArrayOn(module.device), this.#firstSite] : [];
     const kernel = module.kernel(this.name);
-    return (this.#byDevice[module.device] = { module, kernel, reportArguments });
+    setTraits(kernel, this.recipe);
+    return (this.#byDevice[module.device] = { module, kernel });
   }
 
   /** @param {number} device */
@@ -108,10 +109,9 @@ class LazyKernel {
    * @param {unknown[]} args
    */
   launch(device, config, args) {
-    const { kernel, reportArguments } = this.#byDevice[device] ?? this.#load(device);
+    const { kernel } = this.#byDevice[device] ?? this.#load(device);
     try {
-      if (reportArguments.length === 0) kernel.launch(config, ...args);
-      else kernel.launch(config, ...args, ...reportArguments);
+      kernel.launch(config, ...args);
     } catch (error) {
       // A reset has unloaded it. Asking about that before each launch would cost a call into C.
       if (!kernel.disposed) throw error;

@@ -2,7 +2,9 @@
 
 // The capture that is under way on this thread, which streams, buffers and devices all consult.
 
+/** @import { Range } from '../memory/provenance' */
 /** @import { Claim, Storage } from '../memory/storage' */
+/** @import { Explain } from './work' */
 
 class Capture {
   /**
@@ -10,6 +12,21 @@ class Capture {
    * @type {Map<Storage, Map<string, Claim>>}
    */
   ranges = new Map();
+
+  // These four say how a replay passes a failure on, from its inputs or checks to its outputs.
+  /** @type {Range[]} */
+  inputs = [];
+  /** @type {{ range: Range, isResult: boolean }[]} */
+  outputs = [];
+  /** @type {Map<Range['storage'], Range[]>} */
+  overwritten = new Map();
+  /** @type {Explain[]} */
+  checks = [];
+  /**
+   * The device memory that its kernels report to, if any of them has checks.
+   * @type {import('../memory/view').View | undefined}
+   */
+  report;
 
   /**
    * @param {object} stream
@@ -29,6 +46,41 @@ class Capture {
   note(storage, start, end, writes) {
     const known = this.ranges.get(storage) ?? new Map();
     this.ranges.set(storage, known.set(`${start} ${end} ${writes}`, { start, end, writes }));
+  }
+
+  /**
+   * Where a kernel's checks start among the graph's.
+   * @param {Explain[]} checks
+   */
+  siteOf(checks) {
+    const known = this.checks.indexOf(checks[0]);
+    return known >= 0 ? known : (this.checks = this.checks.concat(checks)).length - checks.length;
+  }
+
+  /** @param {Range} range */
+  noteOverwrite(range) {
+    this.overwritten.set(range.storage, [...(this.overwritten.get(range.storage) ?? []), range]);
+  }
+
+  /**
+   * What the graph has already overwritten is no input, since no earlier contents get through.
+   * @param {Range} range
+   */
+  noteRead(range) {
+    const { storage, byteOffset: start, byteLength } = range;
+    const covers = (/** @type {Range} */ other) =>
+      other.byteOffset <= start && start + byteLength <= other.byteOffset + other.byteLength;
+    if (!this.overwritten.get(storage)?.some(covers)) this.inputs.push(range);
+  }
+
+  /**
+   * @param {readonly Range[]} sources
+   * @param {readonly Range[]} targets
+   * @param {boolean} makesResults
+   */
+  noteWork(sources, targets, makesResults) {
+    for (const range of sources) this.noteRead(range);
+    for (const range of targets) this.outputs.push({ range, isResult: makesResults });
   }
 }
 

@@ -1,12 +1,11 @@
 'use strict';
 
 const { addon } = require('../native/addon');
-const { throwIfReported } = require('../native/reports');
-const { finished } = require('../native/wait');
 const check = require('../util/check');
 const { explaining } = require('../util/error');
 const { capturing } = require('./capturing');
 const { identityOf, propertiesOf } = require('./device-properties');
+const { coverageOf, finished, throwIfCoveredFailed } = require('./work');
 
 /** @import { Properties } from './device-properties' */
 
@@ -166,13 +165,13 @@ class CUDADevice {
   synchronize() {
     capturing.refuse('device.synchronize()');
     addon().deviceSynchronize(this.#id);
-    throwIfReported();
+    throwIfCoveredFailed(coverageOf(this.#id));
     return this;
   }
 
   /** @param {unknown} [options] */
   finished(options) {
-    return finished(options, () => addon().waitForDevice(this.#id));
+    return finished(options, coverageOf(this.#id), () => addon().waitForDevice(this.#id));
   }
 
   reset() {

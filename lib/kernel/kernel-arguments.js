@@ -10,9 +10,10 @@ const { parseType } = require('./signature');
 /** @import { DType } from '../util/dtype' */
 /** @import { Parameter } from './kernel-info' */
 /** @import { LaunchBlock } from './launch-block' */
+/** @import { LaunchRecord } from './launch-record' */
 /** @import { CType } from './signature' */
 /** @typedef {(value: unknown) => void} Writer */
-/** @typedef {{ block: LaunchBlock, index: number, label: string, size: number }} Slot */
+/** @typedef {{ block: LaunchBlock, record: LaunchRecord, index: number, label: string, size: number }} Slot */
 
 const BYTES = [DTYPES.int8, DTYPES.uint8, DTYPES.uint8clamped];
 
@@ -28,7 +29,7 @@ function elementsAccepted({ base, element }) {
  * @param {CType} type
  * @returns {Writer}
  */
-function pointerWriter({ block, index, label }, type) {
+function pointerWriter({ block, record, index, label }, type) {
   const accepted = elementsAccepted(type);
   const array = accepted
     ? `a CUDAArray of ${accepted.map(({ name }) => name).join(' or ')}`
@@ -46,6 +47,7 @@ function pointerWriter({ block, index, label }, type) {
       throw typeError(label, `${array}, a CUDABuffer or null`, value);
     }
     block.addPointer(index, view.access(!isConst), view.byteOffset, view.byteLength, alignment);
+    record.add(index, view, !isConst);
   };
 }
 

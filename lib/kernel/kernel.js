@@ -3,6 +3,9 @@
 const { addon } = require('../native/addon');
 const { ADOPT, Resource } = require('../native/lifetime');
 
+/** @type {(kernel: CUDAKernel, traits: Parameters<import('./launcher').Launcher['setTraits']>[0]) => void} */
+let setTraits;
+
 /**
  * @this {((value: unknown) => void)[]} the writers
  * @param {unknown[]} given the config, and then every argument
@@ -66,6 +69,11 @@ class CUDAKernel extends Resource {
   [Symbol.for('nodejs.util.inspect.custom')]() {
     return `CUDAKernel ${this.name}(${this.signature}) on device ${this.device}`;
   }
+
+  static {
+    setTraits = (kernel, traits) => kernel.#launcher.setTraits(traits);
+  }
 }
 
 exports.CUDAKernel = CUDAKernel;
+exports.setTraits = setTraits;

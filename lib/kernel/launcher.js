@@ -2,14 +2,17 @@
 
 // What a CUDAKernel does. It is apart so that a program with no kernel never loads it.
 
+const { livePageFor } = require('../memory/report-pages');
 const { addon } = require('../native/addon');
 const { checkQueue } = require('../stream/stream-argument');
 const { checkOptions } = require('../util/check');
 const { sizeOfType, writerFor } = require('./kernel-arguments');
 const { LaunchBlock } = require('./launch-block');
+const { LaunchRecord } = require('./launch-record');
 const { LaunchShape } = require('./launch-shape');
 const { splitParameters } = require('./signature');
 
+/** @import { Explain } from '../device/work' */
 /** @import { KernelInfo, Parameter } from './kernel-info' */
 /** @import { ModuleState } from './module' */
 
@@ -61,6 +64,11 @@ function reconcile({ name, parameters }, driverSizes, signature) {
 class Launcher {
   /** All launches write one block, so one that began inside another would spoil it. This shows that. */
   launchCount = 0;
+  /**
+   * It starts out undefined so that V8 keeps a large id boxed, rather than boxing it anew each time.
+   * @type {number}
+   */
+  #streamId;
 
   /**
    * @param {ModuleState} state with the kernel's own lifetime
@@ -74,16 +82,31 @@ class Launcher {
       id,
       parameters.map(({ size }) => size),
     );
+    this.#streamId = 0;
     this.state = state;
     this.name = info.name;
     this.signature = parameters.map(({ type }) => type ?? '?').join(', ');
     this.shape = new LaunchShape(id, state.device, state.compatibility);
     this.block = block;
+    const record = (this.record = new LaunchRecord(parameters.length));
     this.writers = parameters.map((parameter, index) => {
       const { type, size } = parameter;
       const label = `Argument ${index + 1} of ${info.name}${type ? ` (${type})` : ''}`;
-      return writerFor({ block, index, label, size }, parameter);
+      return writerFor({ block, record, index, label, size }, parameter);
     });
+  }
+
+  /**
+   * Takes note of what is known of one of the library's own kernels.
+   * @param {{ checks?: Explain[], makesResults?: boolean }} traits
+   */
+  setTraits({ checks = [], makesResults = false }) {
+    this.record.makesResults = makesResults;
+    if (checks.length === 0) return;
+    this.record.checks = checks;
+    this.writers.splice(-2);
+    // This kernel may have been loaded because of a reset, which also takes away the report pages.
+    livePageFor(this.state.device);
   }
 
   /**
@@ -101,7 +124,9 @@ class Launcher {
       );
     }
     this.shape.write(options, this.block.words);
-    this.block.begin(checkQueue(options.stream, this.state.device));
+    this.block.begin((this.#streamId = checkQueue(options.stream, this.state.device)));
+    // A launch that was refused may have left its arrays there.
+    this.record.clear();
     return launchNumber;
   }
 
@@ -112,7 +137,12 @@ class Launcher {
   end(launchNumber) {
     if (this.launchCount !== launchNumber)
       throw new TypeError('A getter launched the kernel while its arguments were being read');
-    addon().launch(this.state.lifetime.id);
+    const { record, block } = this;
+    const { lifetime, device } = this.state;
+    if (record.checks) record.writeReportArguments(block, device, this.#streamId);
+    addon().launch(lifetime.id);
+    record.commit(device, this.#streamId);
+    record.clear();
   }
 }
 

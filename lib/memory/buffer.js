@@ -2,15 +2,15 @@
 
 const { isSharedArrayBuffer } = require('node:util').types;
 const { checkDevice, checkDeviceOption } = require('../device/device');
-const { Order, addon } = require('../native/addon');
+const { addon } = require('../native/addon');
 const { dropReleasedReferences } = require('../native/host-references');
 const { ADOPT, Resource } = require('../native/lifetime');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
+const { DTYPES } = require('../util/dtype');
 const { clampRange, toIndex } = require('../util/range');
 const { openMemory } = require('./ipc');
 const { Storage, allocateDevice, disposingOnError } = require('./storage');
-
-const ZERO_BYTE = new Uint8Array(1);
+const { View } = require('./view');
 
 /** @type {(value: unknown) => Storage | undefined} */
 let findStorage;
@@ -50,10 +50,12 @@ function checkByteLength(byteLength) {
 }
 
 /** @param {Storage} storage */
+const bytesOf = (storage) =>
+  new View(storage, DTYPES.uint8, 0, storage.byteLength, storage.lifetime);
+
+/** @param {Storage} storage */
 function zeroed(storage) {
-  disposingOnError(storage, () =>
-    addon().fill(Order.BLOCKING, undefined, storage.byteLength, storage.liveId(), 0, ZERO_BYTE),
-  );
+  disposingOnError(storage, () => bytesOf(storage).fill(0));
   return storage;
 }
 
@@ -115,13 +117,13 @@ class CUDABuffer extends Resource {
   slice(begin, end) {
     const source = this.#storage;
     const [first, last] = clampRange(source.byteLength, begin, end);
-    const id = source.access(first, last, false);
+    source.access(first, last, false);
     const { kind, device } = source;
     const copy =
       HOST_VISIBLE_ALLOCATORS[kind]?.(last - first, device) ??
       allocateDevice(last - first, { device });
     disposingOnError(copy, () =>
-      addon().copy(Order.BLOCKING, undefined, last - first, copy.liveId(), 0, id, first),
+      bytesOf(copy).copyBytes(bytesOf(source).part(first, last - first)),
     );
     return bufferOf(copy);
   }

@@ -22,6 +22,11 @@ class Storage {
    */
   claims = undefined;
   /**
+   * The ranges that came from work which has failed, or may yet fail.
+   * @type {import('./provenance').Origin[] | undefined}
+   */
+  origins = undefined;
+  /**
    * What `array.buffer` gives. It is made when first asked for.
    * @type {object | undefined}
    */

@@ -4,7 +4,6 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Order, addon } = require('../native/addon');
-const { throwIfReported } = require('../native/reports');
 const { settle } = require('../native/wait');
 const { View } = require('./view');
 
@@ -100,9 +99,12 @@ class Copy {
     const memory = view.access(isUpload);
     const id = this.hold(addon().transferBegin(isUpload, view.byteLength, memory, view.byteOffset));
     const earlierWork = this.hold(addon().waitForMemory(memory, this.streamId));
+    const origins = isUpload ? [] : view.origins();
     return async (stored) => {
       const { signal } = this;
-      if (!addon().waitPoll(earlierWork)) await settle(earlierWork, signal);
+      // A failure is thrown in a later turn, so that it reaches every reader that began in this one.
+      if (origins.length > 0 || !addon().waitPoll(earlierWork)) await settle(earlierWork, signal);
+      view.throwIfFailed(origins);
       // A GL view can be unmapped at any turn.
       if (
         this.isFresh &&
@@ -134,6 +136,7 @@ class Copy {
         );
       }
       await upload(stored);
+      view.forgetOrigins(undefined);
     };
   }
 
@@ -147,7 +150,6 @@ class Copy {
       const direct = view.type.asStored(target);
       const stored = direct?.subarray(start, start + view.length) ?? view.allocateStored();
       await download(stored);
-      throwIfReported();
       if (direct) return;
       await convertInTurns(view.length, this.signal, (begin, end) =>
         view.type.decode(stored, target, start, begin, end),

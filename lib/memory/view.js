@@ -2,11 +2,20 @@
 
 const { Order, addon } = require('../native/addon');
 const { Lifetime } = require('../native/lifetime');
-const { throwIfReported } = require('../native/reports');
 const { rangeError } = require('../util/check');
 const { toIndex } = require('../util/range');
+const {
+  captureOf,
+  failureAmong,
+  forgetOrigins,
+  originsOf,
+  recordWork,
+  replaceOrigins,
+  throwIfAnyFailed,
+} = require('./provenance');
 
 /** @import { DType, HostArray } from '../util/dtype' */
+/** @import { Origin } from './provenance' */
 /** @import { Storage } from './storage' */
 
 const HUGE_PAGES_FROM = 4 * 2 ** 20;
@@ -129,8 +138,11 @@ class View {
    * @param {HostArray} stored
    */
   transfer(isUpload, stored) {
-    addon().transferNow(isUpload, this.byteLength, this.access(isUpload), this.byteOffset, stored);
-    if (!isUpload) throwIfReported();
+    const id = this.access(isUpload);
+    // Before the copy, so that the bytes of a failed result never reach the host.
+    if (!isUpload && this.storage.origins) this.throwIfFailed();
+    addon().transferNow(isUpload, this.byteLength, id, this.byteOffset, stored);
+    if (isUpload) this.forgetOrigins(undefined);
   }
 
   /** Blocks until all queued work on the buffer is done. */
@@ -154,6 +166,7 @@ class View {
     const id = this.access(true);
     const pattern = this.type.encodeOne(value);
     addon().fill(order, streamId, this.byteLength, id, this.byteOffset, pattern);
+    this.forgetOrigins(order === Order.BLOCKING ? undefined : streamId);
   }
 
   /**
@@ -166,6 +179,9 @@ class View {
     const from = source.access(false);
     const to = this.access(true);
     addon().copy(order, streamId, this.byteLength, to, this.byteOffset, from, source.byteOffset);
+    const queue = order === Order.BLOCKING ? undefined : (streamId ?? 0);
+    captureOf(queue)?.noteWork([source], [this], true);
+    this.replaceOrigins(captureOf(queue) ? [] : source.origins(), queue);
   }
 
   /**
@@ -177,9 +193,52 @@ class View {
     this.copyBytes(source, streamId ? Order.FOLLOWING : Order.BLOCKING, streamId);
   }
 
-  /** Throws if a kernel has reported a failed check. Call it after waiting for work on the view. */
-  throwIfFailed() {
-    throwIfReported();
+  /** The work that its bytes came from, as far as that has failed or may yet fail. */
+  origins() {
+    return originsOf(this);
+  }
+
+  /**
+   * Says that work which is being queued will replace every byte.
+   * @param {number | undefined} streamId undefined for a call that blocks
+   */
+  forgetOrigins(streamId) {
+    forgetOrigins(this, streamId);
+  }
+
+  /**
+   * The same, for new bytes that come from elsewhere.
+   * @param {readonly Origin[]} origins
+   * @param {number | undefined} streamId
+   */
+  replaceOrigins(origins, streamId) {
+    replaceOrigins(this, origins, this.storage.device, streamId);
+  }
+
+  /**
+   * Says that something other than a launch or a copy, such as a library, computes this view.
+   * @param {View[]} sources
+   * @param {number} streamId
+   */
+  recordComputedFrom(sources, streamId) {
+    recordWork(sources, [this], { device: this.storage.device, streamId, makesResults: true });
+  }
+
+  /**
+   * Throws if the bytes came from work that failed.
+   * @param {readonly Origin[]} [origins] taken before a wait that has now ended. With none, this waits
+   */
+  throwIfFailed(origins) {
+    const own = origins ?? this.origins();
+    if (!origins && own.length > 0) this.synchronize();
+    throwIfAnyFailed(own);
+  }
+
+  /** The error that reading would throw. Unlike a read, this leaves it for whoever reads next. */
+  peekAtFailure() {
+    const origins = this.origins();
+    if (origins.length > 0) this.synchronize();
+    return failureAmong(origins)?.toError();
   }
 
   /** @param {number} index */

@@ -3,9 +3,7 @@
 // Turns the addon's waits into promises. A short wait is polled from the event loop, which is
 // quickest; a longer one goes to the addon's poller thread, which costs no CPU here.
 
-const { checkOptions, checkSignal } = require('../util/check');
 const { addon, waitListeners } = require('./addon');
-const { throwIfReported } = require('./reports');
 
 const POLL_MILLISECONDS = 0.05;
 
@@ -106,16 +104,4 @@ function settle(id, signal, pollMilliseconds = POLL_MILLISECONDS) {
   });
 }
 
-/**
- * The body of every `finished()` method.
- * @param {unknown} options
- * @param {() => number} startWait
- */
-async function finished(options, startWait) {
-  const signal = checkSignal(checkOptions(options, ['signal']).signal);
-  await settle(startWait(), signal);
-  throwIfReported();
-}
-
-exports.finished = finished;
 exports.settle = settle;

@@ -1,11 +1,10 @@
 'use strict';
 
 const { checkDevice, checkDeviceOption } = require('../device/device');
+const { finished, renewed, throwIfCoveredFailed } = require('../device/work');
 const { exportEvent, openEvent } = require('../memory/ipc');
 const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
-const { throwIfReported } = require('../native/reports');
-const { finished } = require('../native/wait');
 const { checkBoolean, checkInteger, checkOptions, isObject, typeError } = require('../util/check');
 
 class EventState {
@@ -15,6 +14,11 @@ class EventState {
   interprocess = false;
   isImported = false;
   wasRecorded = false;
+  /**
+   * The work that came before it, when it was last recorded.
+   * @type {import('../device/work').Coverage | undefined}
+   */
+  coverage;
 
   liveId() {
     return this.lifetime.liveId('event');
@@ -92,13 +96,17 @@ class CUDAEvent extends Resource {
 
   synchronize() {
     addon().eventSynchronize(this.#state.liveId());
-    throwIfReported();
+    const { coverage } = this.#state;
+    if (coverage) throwIfCoveredFailed(renewed(coverage));
     return this;
   }
 
   /** @param {unknown} [options] */
   finished(options) {
-    return finished(options, () => addon().waitForEvent(this.#state.liveId()));
+    const { coverage } = this.#state;
+    return finished(options, coverage && renewed(coverage), () =>
+      addon().waitForEvent(this.#state.liveId()),
+    );
   }
 
   /** @param {unknown} start */

@@ -5,10 +5,11 @@ const { disposingOnError } = require('../memory/storage');
 const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, Resource } = require('../native/lifetime');
 const { checkFunction, checkSynchronous } = require('../util/check');
+const { ReplayRecord } = require('./replay-record');
 const { checkStream } = require('./stream-argument');
 
 /** @import { Claim, Storage } from '../memory/storage' */
-/** @typedef {Claim & { storage: Storage }} Range */
+/** @typedef {{ ranges: (Claim & { storage: Storage })[], record: ReplayRecord }} Contents */
 /** @typedef {{ lifetime: Lifetime, device: number }} GraphState */
 
 class CUDAGraph extends Resource {
@@ -16,7 +17,7 @@ class CUDAGraph extends Resource {
 
   /**
    * @param {unknown} token
-   * @param {GraphState} state its lifetime holds the ranges that it touches
+   * @param {GraphState} state its lifetime holds its Contents
    */
   constructor(token, state) {
     if (token !== ADOPT) throw new TypeError('A CUDAGraph comes from stream.capture()');
@@ -34,10 +35,10 @@ class CUDAGraph extends Resource {
     const { lifetime, device } = this.#state;
     const id = lifetime.liveId('graph');
     const streamId = checkStream(stream, device);
-    for (const { storage, start, end, writes } of /** @type {Range[]} */ (lifetime.held)) {
-      storage.touch(start, end, writes);
-    }
+    const { ranges, record } = /** @type {Contents} */ (lifetime.held);
+    for (const { storage, start, end, writes } of ranges) storage.touch(start, end, writes);
     addon().graphLaunch(id, streamId);
+    record.add(device, streamId);
   }
 }
 
@@ -45,14 +46,15 @@ class CUDAGraph extends Resource {
  * @param {{ device: number, priority: number }} stream
  * @param {() => unknown} fn
  */
-function capture(stream, fn) {
+function captureGraph(stream, fn) {
   checkFunction(fn);
   capturing.refuse('capture()');
   const state = { lifetime: new Lifetime(), device: stream.device };
   const { id, stream: recorderId } = addon().graphBegin(state, state.device, stream.priority);
   state.lifetime.id = id;
 
-  const { ranges } = (capturing.current = new Capture(stream, recorderId));
+  const capture = (capturing.current = new Capture(stream, recorderId));
+  state.lifetime.onEnd = () => capture.report?.lifetime.end();
   disposingOnError(state, () => {
     try {
       checkSynchronous('capture', fn());
@@ -62,11 +64,12 @@ function capture(stream, fn) {
     }
     addon().graphEnd(id);
   });
-  state.lifetime.held = [...ranges].flatMap(([storage, claims]) =>
+  const ranges = [...capture.ranges].flatMap(([storage, claims]) =>
     Array.from(claims.values(), (claim) => ({ ...claim, storage })),
   );
+  state.lifetime.held = { ranges, record: new ReplayRecord(capture) };
   return new CUDAGraph(ADOPT, state);
 }
 
 exports.CUDAGraph = CUDAGraph;
-exports.capture = capture;
+exports.captureGraph = captureGraph;

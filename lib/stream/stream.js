@@ -1,14 +1,13 @@
 'use strict';
 
 const { checkDevice, checkDeviceOption } = require('../device/device');
+const { coverageOf, finished, throwIfCoveredFailed } = require('../device/work');
 const { findGpuOperand, findView } = require('../memory/operand');
 const { Order, addon } = require('../native/addon');
 const { ADOPT, Lifetime, unscoped } = require('../native/lifetime');
-const { throwIfReported } = require('../native/reports');
-const { finished } = require('../native/wait');
 const { checkInteger, checkOptions, isObject, typeError } = require('../util/check');
 const { checkEvent } = require('./event');
-const { capture } = require('./graph');
+const { captureGraph } = require('./graph');
 const { StreamHolder, checkQueue, checkStream, stateOfStream } = require('./stream-argument');
 
 /** @import { DType } from '../util/dtype' */
@@ -85,6 +84,11 @@ class CUDAStream extends StreamHolder {
     return /** @type {number} */ (checkStream(this));
   }
 
+  get #coverage() {
+    const { device, lifetime } = stateOfStream(this);
+    return coverageOf(device, lifetime.id);
+  }
+
   get handle() {
     return addon().streamHandle(checkQueue(this));
   }
@@ -134,6 +138,7 @@ class CUDAStream extends StreamHolder {
     const state = checkEvent('event', event);
     addon().eventRecord(state.liveId(), /** @type {number} */ (checkStream(this, state.device)));
     state.wasRecorded = true;
+    state.coverage = this.#coverage;
     return this;
   }
 
@@ -155,7 +160,7 @@ class CUDAStream extends StreamHolder {
 
   /** @param {() => unknown} fn */
   capture(fn) {
-    return capture(this, fn);
+    return captureGraph(this, fn);
   }
 
   query() {
@@ -164,13 +169,13 @@ class CUDAStream extends StreamHolder {
 
   synchronize() {
     addon().streamSynchronize(this.#id);
-    throwIfReported();
+    throwIfCoveredFailed(this.#coverage);
     return this;
   }
 
   /** @param {unknown} [options] */
   finished(options) {
-    return finished(options, () => addon().waitForStream(this.#id));
+    return finished(options, this.#coverage, () => addon().waitForStream(this.#id));
   }
 }
 

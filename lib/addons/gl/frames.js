@@ -4,7 +4,7 @@
 
 const path = require('node:path');
 const { Uint8Buffer } = require('../..');
-const { LazyKernel, capturing, check, viewOf } = require('../../internal');
+const { LazyKernel, capturing, check, checkQueue, viewOf } = require('../../internal');
 const { checkDrawable } = require('./geometry');
 
 const { checkChoice, checkInteger, checkOptions, rangeError } = check;
@@ -36,6 +36,8 @@ function run(name, config, arrays, rest) {
   const views = arrays.map((array) => viewOf(array));
   const blocks = config.stream === undefined && !capturing.current;
   if (blocks) views.forEach((view) => view.synchronize());
+  const streamId = checkQueue(config.stream, views[0].storage.device);
+  if (!views[0].overlaps(views[1])) views[1].forgetOrigins(streamId);
   LazyKernel.inFile(KERNELS, name).launch(views[0].storage.device, config, [...arrays, ...rest]);
   if (blocks) views[1].synchronize();
 }

@@ -88,7 +88,10 @@ class MappedGLImage extends Resource {
     }
     const memory = view.access(role === 'target');
     this.#lifetime.liveId('mapped GL view');
+    // An image keeps no record of where its bytes came from, so a call that blocks anyway checks now.
+    if (role === 'source' && !streamId) view.throwIfFailed();
     addon().glCopyImage(lifetime.id, streamId, role === 'source', memory, view.byteOffset);
+    if (role === 'target') view.forgetOrigins(streamId);
     return this;
   }
 }

@@ -43,6 +43,11 @@ class Renderer extends Resource {
   #texture = 0;
   /** The first is for reading the frame. The rest take the arrays of one draw call. */
   #buffers;
+  /**
+   * The origins of what has been drawn since the frame was cleared.
+   * @type {ReturnType<View['origins']>}
+   */
+  #origins = [];
 
   /** @param {unknown} options */
   constructor(options) {
@@ -86,6 +91,7 @@ class Renderer extends Resource {
   clear(color = [0, 0, 0, 1]) {
     const rgba = checkColor(color);
     this.#inContext((id) => addon().glClear(id, rgba));
+    this.#origins = [];
     return this;
   }
 
@@ -160,13 +166,19 @@ class Renderer extends Resource {
     const frame = out ?? Uint8Buffer.allocUnsafe(length, { device: this.device });
     const target = checkDrawable('out', frame, ['uint8', 'uint8clamped']);
     if (target.length !== length) throw check.rangeError('out.length', `${length}`, target.length);
-    this.#withFrame(stream, (view, streamId) => target.copyAfterEarlierWork(view, streamId));
+    this.#withFrame(stream, (view, streamId) => {
+      target.copyAfterEarlierWork(view, streamId);
+      target.replaceOrigins(this.#origins, streamId);
+    });
     return frame;
   }
 
   readPixels() {
     const pixels = new Uint8Array(this.#width * this.#height * 4);
-    this.#withFrame(undefined, (view) => view.readInto(pixels));
+    this.#withFrame(undefined, (view) => {
+      view.readInto(pixels);
+      view.throwIfFailed(this.#origins);
+    });
     return pixels;
   }
 
@@ -207,7 +219,10 @@ class Renderer extends Resource {
    */
   #load(slot, view, stream) {
     this.#buffers[slot] ??= new SharedBuffer(this.#context, 'write-discard');
-    return this.#buffers[slot].load(view, stream);
+    const name = this.#buffers[slot].load(view, stream);
+    const earlier = this.#origins.filter(({ work }) => !work.hasSucceeded);
+    this.#origins = [...new Set([...earlier, ...view.origins()])];
+    return name;
   }
 
   /**

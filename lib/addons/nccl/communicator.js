@@ -111,8 +111,13 @@ class Communicator extends Resource {
       streamId: checkStream(options.stream, this.device),
     };
     session.checkOpen();
+    // Whether a source has failed is not known until the other ranks have it, and they cannot be told.
+    const origins = operations.map(({ source, reads }) => (reads ? source.origins() : []));
     await session.request(Goal.OPERATE, settings, operations);
-    for (const { source } of operations) source.throwIfFailed();
+    operations.forEach(
+      ({ target, writes }, i) => writes && target.replaceOrigins(origins[i], undefined),
+    );
+    operations.forEach(({ source }, i) => source.throwIfFailed(origins[i]));
   }
 
   /**

@@ -14,6 +14,7 @@ const { checkChoice, checkInteger, rangeError } = check;
  * @property {number} kind
  * @property {View} source
  * @property {View} target the source again, if nothing is written here
+ * @property {boolean} reads whether the source's values are used
  * @property {boolean} writes
  * @property {number} [reduction] none for what only moves bytes
  * @property {number} [peer]
@@ -69,7 +70,7 @@ function checkPair(place, array, out = array, gathered = 1, scattered = 1) {
   const share = gathered > 1 ? -source.byteLength : scattered > 1 ? target.byteLength : 0;
   if (source.overlaps(target) && gap !== share * place.rank)
     throw new RangeError("array and out may overlap only exactly, in this rank's share");
-  return { source, target, writes: true };
+  return { source, target, reads: true, writes: true };
 }
 
 /** @type {(operation: Operation, op: unknown) => Operation} */
@@ -88,6 +89,7 @@ const pointToPoint =
     ...checkPair(place, array),
     kind,
     peer: checkRank('peer', peer, place),
+    reads: kind !== RECV,
     writes: kind === RECV,
   });
 
@@ -107,7 +109,8 @@ const METHODS = {
     ['root'],
     (place, [array], { root = 0 }) => {
       const peer = checkRank('root', root, place);
-      return { kind: BROADCAST, ...checkPair(place, array), peer, writes: peer !== place.rank };
+      const reads = peer === place.rank;
+      return { kind: BROADCAST, ...checkPair(place, array), peer, reads, writes: !reads };
     },
   ],
   reduce: [

@@ -108,6 +108,7 @@ class Library {
       } finally {
         for (const memory of memories) addon().memoryUse(memory, stream);
       }
+      views[0].recordComputedFrom(views.slice(1), call.streamId);
       return true;
     } finally {
       addon().devicePop();
