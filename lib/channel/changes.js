@@ -1,5 +1,7 @@
 'use strict';
 
+const { inNextTurn, now } = require('../util/clock');
+
 /** Covers the GPU's switch from another process, which every frame waits for. */
 const POLL_MILLISECONDS = 0.4;
 
@@ -12,8 +14,8 @@ class Changes {
 
   /** An event loop that has gone to sleep can take as long to wake as a frame takes to come. */
   #stayAwake = () => {
-    this.#isAwake = this.#waiting.size > 0 && performance.now() < this.#awakeUntil;
-    if (this.#isAwake) setImmediate(this.#stayAwake);
+    this.#isAwake = this.#waiting.size > 0 && now() < this.#awakeUntil;
+    if (this.#isAwake) inNextTurn(this.#stayAwake);
   };
 
   notify() {
@@ -43,7 +45,7 @@ class Changes {
       this.#waiting.add(retry);
       signal?.addEventListener('abort', retry);
       retry();
-      this.#awakeUntil = performance.now() + POLL_MILLISECONDS;
+      this.#awakeUntil = now() + POLL_MILLISECONDS;
       if (!this.#isAwake) this.#stayAwake();
     });
   }

@@ -2,7 +2,6 @@
 
 const net = require('node:net');
 const { constants } = require('node:os');
-const { setTimeout: sleep } = require('node:timers/promises');
 const { deviceWithUuid } = require('../memory/ipc');
 const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
@@ -14,6 +13,7 @@ const {
   checkSignal,
   checkString,
 } = require('../util/check');
+const { sleep } = require('../util/clock');
 const { DTYPES } = require('../util/dtype');
 const { CUDAError } = require('../util/error');
 const { Changes } = require('./changes');

@@ -1,12 +1,12 @@
 'use strict';
 
-const { setTimeout: sleep } = require('node:timers/promises');
 const { wrap } = require('../array/array');
 const { Storage } = require('../memory/storage');
 const { View } = require('../memory/view');
 const { Order, addon } = require('../native/addon');
 const { Lifetime } = require('../native/lifetime');
 const { settle } = require('../native/wait');
+const { sleep } = require('../util/clock');
 const { POLL_MILLISECONDS } = require('./changes');
 
 /** @typedef {{ type: import('../util/dtype').DType, length: number, device: number }} Layout */

@@ -2,9 +2,9 @@
 
 // The promise forms of View's copies.
 
-const { setTimeout: sleep } = require('node:timers/promises');
 const { Order, addon } = require('../native/addon');
 const { settle } = require('../native/wait');
+const { inNextTurn, now, sleep } = require('../util/clock');
 const { View } = require('./view');
 
 /** @import { HostArray } from '../util/dtype' */
@@ -22,12 +22,12 @@ const Step = Object.freeze({ DONE: 0, MORE: 1, STALLED: 2, NO_LANE: 3 });
 const slices = [];
 
 function runSlices() {
-  const deadline = performance.now() + TURN_MILLISECONDS;
+  const deadline = now() + TURN_MILLISECONDS;
   let count = 0;
   do slices[count++]();
-  while (count < slices.length && performance.now() < deadline);
+  while (count < slices.length && now() < deadline);
   slices.splice(0, count);
-  if (slices.length > 0) setImmediate(runSlices);
+  if (slices.length > 0) inNextTurn(runSlices);
 }
 
 /**
@@ -40,7 +40,7 @@ function runSlices() {
  */
 function inTurn(signal, slice) {
   return new Promise((resolve, reject) => {
-    if (slices.length === 0) setImmediate(runSlices);
+    if (slices.length === 0) inNextTurn(runSlices);
     slices.push(() => {
       try {
         signal?.throwIfAborted();

@@ -3,6 +3,7 @@
 // Turns the addon's waits into promises. A short wait is polled from the event loop, which is
 // quickest; a longer one goes to the addon's poller thread, which costs no CPU here.
 
+const { inNextTurn, now } = require('../util/clock');
 const { addon, waitListeners } = require('./addon');
 
 const POLL_MILLISECONDS = 0.05;
@@ -49,16 +50,16 @@ function poll(waiter) {
 }
 
 function pollAll() {
-  const now = performance.now();
+  const time = now();
   for (const waiter of polled) {
-    if (poll(waiter) || now < waiter.pollsUntil) continue;
+    if (poll(waiter) || time < waiter.pollsUntil) continue;
     polled.delete(waiter);
     if (waitListeners.size === 0) addon().keepAlive(true);
     waitListeners.set(waiter.id, () => poll(waiter));
     addon().waitInBackground(waiter.id);
   }
   isPollScheduled = polled.size > 0;
-  if (isPollScheduled) setImmediate(pollAll);
+  if (isPollScheduled) inNextTurn(pollAll);
 }
 
 /** @param {AbortSignal} signal */
@@ -92,14 +93,14 @@ function settle(id, signal, pollMilliseconds = POLL_MILLISECONDS) {
     }
     const waiter = {
       id,
-      pollsUntil: performance.now() + pollMilliseconds,
+      pollsUntil: now() + pollMilliseconds,
       signal,
       resolve,
       reject,
     };
     if (signal) waitersOn(signal).add(waiter);
     polled.add(waiter);
-    if (!isPollScheduled) setImmediate(pollAll);
+    if (!isPollScheduled) inNextTurn(pollAll);
     isPollScheduled = true;
   });
 }

@@ -4,7 +4,7 @@
 
 const { once } = require('node:events');
 const net = require('node:net');
-const { setTimeout: sleep } = require('node:timers/promises');
+const { scheduler } = require('node:timers/promises');
 const { check } = require('../../internal');
 const { ncclError } = require('./error');
 
@@ -87,7 +87,7 @@ async function readMessage({ host, port }, signal) {
 async function fetchId(job, signal) {
   let text;
   while (!(text = await readMessage(job, signal)))
-    await sleep(RETRY_MILLISECONDS, null, { signal });
+    await scheduler.wait(RETRY_MILLISECONDS, { signal });
   let id;
   try {
     id = JSON.parse(text);
