@@ -14,6 +14,14 @@ export function clampRange(
 ): [begin: number, end: number];
 /** Runs `fn`, then disposes what it made and did not return. */
 export function scope<T>(fn: () => T): T;
+/** What goes with `scope`. */
+export namespace scope {
+  /**
+   * Takes what is in `value` out of every scope, and returns it. Use it for an owner that holds
+   * resources where a scope cannot see them, such as in a `#private` field or a closure.
+   */
+  function keep<T>(value: T): T;
+}
 /** The bytes that the process holds, on one device or on all. */
 export function memoryStats(options?: DeviceOptions): MemoryStats;
 /** Collects garbage, empties the caches, and blocks until the driver has the memory back. */
@@ -346,6 +354,8 @@ export class CUDABuffer extends Resource {
   slice(begin?: number, end?: number): CUDABuffer;
   /** What the driver knows of `ptr`. */
   attributes(): PointerAttributes;
+  /** Throws, since its bytes are on the GPU. */
+  toJSON(): never;
 }
 
 /** The GPU's own memory. */
@@ -521,6 +531,8 @@ export abstract class CUDAArray<
   ): Promise<this>;
   /** Exports it to other processes. The memory lasts until the handle is closed. */
   getIpcHandle(options?: { shape?: readonly number[] }): IpcHandle;
+  /** Throws, since its values are on the GPU. Use `toArray()`. */
+  toJSON(): never;
 }
 
 /** An array of 8-bit signed integers. */
@@ -843,7 +855,7 @@ export interface BareIpcOptions extends DeviceOptions {
 }
 
 /** A handle, its JSON text, or what that parses to. */
-export type IpcHandleLike = IpcHandle | IpcHandleJSON | string;
+export type IpcHandleLike = IpcHandle | IpcHandleJSON | string | Uint8Array;
 
 /** An export. Send it with `child.send`, `postMessage` or `JSON.stringify`. */
 export class IpcHandle extends Resource {

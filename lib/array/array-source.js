@@ -63,12 +63,13 @@ function copiedView(type, values, options) {
  * @param {unknown[]} rest
  */
 function viewFromArguments(type, source, ...rest) {
-  const [[byteOffset, length], options] = splitOptions(rest);
+  const storage = isHostArray(source) ? undefined : findAnyStorage(source);
+  const takesIndices = storage || isAnyArrayBuffer(source);
+  const [[byteOffset, length], options] = splitOptions(rest, takesIndices ? 2 : 0);
   if (isAnyArrayBuffer(source)) {
     const stored = new type.Stored(source, byteOffset, length);
     return initializedView(type, stored.length, options, (view) => view.transfer(true, stored));
   }
-  const storage = isHostArray(source) ? undefined : findAnyStorage(source);
   if (storage) {
     if (options) throw new TypeError('A view of a buffer allocates nothing, and takes no options');
     return View.over(storage, type, byteOffset, length);

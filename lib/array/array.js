@@ -1,6 +1,13 @@
 'use strict';
 
+const { isAnyArrayBuffer } = require('node:util').types;
 const { bufferOf } = require('../memory/buffer');
+const {
+  NOT_CLONEABLE,
+  comparableContents,
+  jsonError,
+  primitiveOf,
+} = require('../memory/conversions');
 const { exportMemory, openMemory } = require('../memory/ipc');
 const { allocateInOrder } = require('../memory/memory');
 const {
@@ -23,7 +30,7 @@ const {
   splitOptions,
   typeError,
 } = require('../util/check');
-const { TYPE } = require('../util/dtype');
+const { DTYPES, TYPE } = require('../util/dtype');
 const { clampIndex, clampRange, toIndex, toInteger } = require('../util/range');
 const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
 const { elementAt, iterate, withIndexing } = require('./elements');
@@ -96,12 +103,14 @@ function planSet(view, source, offset) {
 
 /**
  * Reads the arguments of `copyFrom` or `copyInto`, and finds how much fits.
- * @param {View} view
+ * @param {View} own
  * @param {string} name
  * @param {unknown} value
  * @param {unknown[]} positions where to start in the other array, and this one's range
  */
-function planCopy(view, name, value, [otherStart, begin, end]) {
+function planCopy(own, name, value, [otherStart, begin, end]) {
+  // No typed array may exist for 16-bit floats, so their bytes go to and from a buffer as integers.
+  const view = own.type.codec && isAnyArrayBuffer(value) ? own.as(DTYPES.uint16) : own;
   const other = checkCopyOperand(name, value, view.type);
   const start = clampIndex(other.length, otherStart);
   const [first, last] = clampRange(view.length, begin, end);
@@ -109,6 +118,9 @@ function planCopy(view, name, value, [otherStart, begin, end]) {
 }
 
 class CUDAArray extends withIndexing(ViewHolder) {
+  '[[NotCloneable]]' = NOT_CLONEABLE;
+  '[[Contents]]' = comparableContents(viewOf(this));
+
   /**
    * @param {unknown} [source]
    * @param {any[]} rest
@@ -216,7 +228,7 @@ class CUDAArray extends withIndexing(ViewHolder) {
   /** @param {unknown[]} args begin and end, then options */
   slice(...args) {
     const view = viewOf(this);
-    const [[begin, end], options] = splitOptions(args);
+    const [[begin, end], options] = splitOptions(args, 2);
     const [first, last] = clampRange(view.length, begin, end);
     const source = view.part(first, last - first);
     source.access(false);
@@ -310,6 +322,15 @@ class CUDAArray extends withIndexing(ViewHolder) {
   /** @param {unknown} [options] */
   getIpcHandle(options) {
     return exportMemory(viewOf(this), this.buffer, options);
+  }
+
+  toJSON() {
+    throw jsonError('A CUDAArray');
+  }
+
+  /** @param {string} hint */
+  [Symbol.toPrimitive](hint) {
+    return primitiveOf(this, hint);
   }
 
   /**

@@ -8,6 +8,7 @@ const { ADOPT, Resource } = require('../native/lifetime');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
 const { DTYPES } = require('../util/dtype');
 const { clampRange, toIndex } = require('../util/range');
+const { NOT_CLONEABLE, comparableContents, jsonError, primitiveOf } = require('./conversions');
 const { openMemory } = require('./ipc');
 const { Storage, allocateDevice, disposingOnError } = require('./storage');
 const { View } = require('./view');
@@ -84,6 +85,7 @@ const HOST_VISIBLE_ALLOCATORS = { pinned: allocatePinned, managed: allocateManag
 
 class CUDABuffer extends Resource {
   #storage;
+  '[[NotCloneable]]' = NOT_CLONEABLE;
 
   /**
    * @param {unknown} [byteLength]
@@ -95,6 +97,7 @@ class CUDABuffer extends Resource {
     super(storage.lifetime);
     this.#storage = storage;
     storage.buffer = this;
+    this['[[Contents]]'] = comparableContents(bytesOf(storage));
     if (new.target === CUDABuffer) Object.setPrototypeOf(this, DeviceMemory.prototype);
   }
 
@@ -130,6 +133,15 @@ class CUDABuffer extends Resource {
 
   attributes() {
     return addon().memoryAttributes(this.#storage.liveId());
+  }
+
+  toJSON() {
+    throw jsonError('A CUDABuffer');
+  }
+
+  /** @param {string} hint */
+  [Symbol.toPrimitive](hint) {
+    return primitiveOf(this, hint);
   }
 
   [Symbol.for('nodejs.util.inspect.custom')]() {

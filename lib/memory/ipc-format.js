@@ -29,8 +29,7 @@ const MAX_AXES = 64;
  * @param {'memory' | 'event'} kind
  */
 function parseHandle(input, kind) {
-  let fields =
-    typeof input === 'string' ? checkJson('handle', 'an IPC handle or its JSON', input) : input;
+  let fields = checkJson('handle', 'an IPC handle or its JSON', input);
   if (isObject(fields) && typeof fields.toJSON === 'function') fields = fields.toJSON();
   if (!isObject(fields)) throw typeError('handle', 'an IPC handle or its JSON', input);
 
@@ -80,7 +79,11 @@ function parseMemoryHandle(input, expectedType) {
  */
 function completeHandle(input, kind, options, ownType) {
   const handle = Array.isArray(input) ? input : hostBytesOf(input);
-  if (!handle) {
+  // JSON is always longer than a handle, so longer bytes that come with no options are a file of it.
+  if (
+    !handle ||
+    (options === undefined && !Array.isArray(handle) && handle.length > 2 * HANDLE_BYTES)
+  ) {
     if (options === undefined) return input;
     throw new TypeError('options are for the bare 64 bytes. This handle already says all that');
   }

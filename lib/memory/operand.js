@@ -73,9 +73,8 @@ function checkCopyOperand(name, value, type) {
   if (isHostArray(value) || Array.isArray(value)) return value;
   const view = findGpuOperand(value, type);
   if (view) return view;
-  if (isAnyArrayBuffer(value) && !type.codec) return new type.Stored(value);
-  const buffers = type.codec ? 'a CUDABuffer' : 'a buffer';
-  throw typeError(name, `a CUDAArray, a typed array, an Array or ${buffers}`, value);
+  if (isAnyArrayBuffer(value)) return new type.Stored(value);
+  throw typeError(name, 'a CUDAArray, a typed array, an Array or a buffer', value);
 }
 
 /**

@@ -103,6 +103,14 @@ class View {
     return new View(this.storage, this.type, byteOffset, length, lifetime);
   }
 
+  /**
+   * The same bytes, as elements of another type of the same size.
+   * @param {DType} type
+   */
+  as(type) {
+    return new View(this.storage, type, this.byteOffset, this.length, this.lifetime);
+  }
+
   /** @returns {number} the addon's id for the buffer */
   liveId() {
     this.lifetime.liveId('array');

@@ -1,5 +1,6 @@
 'use strict';
 
+const { isMap, isSet } = require('node:util').types;
 const { checkFunction, checkSynchronous, disposedError, isObject } = require('../util/check');
 const { addon } = require('./addon');
 
@@ -18,6 +19,8 @@ class Lifetime {
    */
   id;
   ended = false;
+  /** Set by `scope.keep`. */
+  isKept = false;
   /** @type {(() => void) | undefined} */
   onEnd = undefined;
   /**
@@ -98,7 +101,7 @@ function lifetimesWithin(result) {
     const own = lifetimeOf(value);
     for (let lifetime = own; lifetime; lifetime = lifetime.parent) found.add(lifetime);
     if (own) continue;
-    const isCollection = value instanceof Map || value instanceof Set;
+    const isCollection = isMap(value) || isSet(value);
     for (const member of isCollection ? [...value].flat() : Object.values(value)) {
       if (isObject(member)) pending.add(member);
     }
@@ -137,11 +140,22 @@ function scope(fn) {
     return result;
   } finally {
     for (const lifetime of made.reverse()) {
+      if (lifetime.isKept) continue;
       if (kept.has(lifetime)) currentScope?.push(lifetime);
       else lifetime.end();
     }
   }
 }
+
+/**
+ * Takes the resources in a value out of every scope, for an owner in which a scope cannot see them.
+ * @template T
+ * @param {T} value
+ */
+scope.keep = (value) => {
+  for (const lifetime of lifetimesWithin(value)) lifetime.isKept = true;
+  return value;
+};
 
 /**
  * Runs `fn` outside any scope, to make what another object will own.

@@ -2,10 +2,11 @@
 
 // Argument checks. Every message has one form: "NAME must be EXPECTED, but got VALUE".
 
-const { isAnyArrayBuffer } = require('node:util').types;
+const { isAnyArrayBuffer, isUint8Array } = require('node:util').types;
 
 /** @type {Readonly<Record<string, unknown>>} */
 const NO_OPTIONS = Object.freeze({});
+const CONVERSIONS = ['valueOf', 'toString', Symbol.toPrimitive];
 const MAX_JSON_LENGTH = 2 ** 16;
 
 /** @param {unknown} value */
@@ -131,12 +132,19 @@ function isPlainObject(value) {
 }
 
 /**
- * Separates optional positional arguments from the options that may follow any number of them.
+ * Separates optional positional arguments from the options that may follow any number of them. An
+ * object that converts itself to a number is an index, as it is for a TypedArray.
  * @param {unknown[]} args
+ * @param {number} [indexCount] how many of them a TypedArray has too. There, so is an empty object
  * @returns {[positional: unknown[], options: unknown]}
  */
-function splitOptions(args) {
-  return isPlainObject(args.at(-1)) ? [args.slice(0, -1), args.at(-1)] : [args, undefined];
+function splitOptions(args, indexCount = 0) {
+  const last = args.at(-1);
+  const isOptions =
+    isPlainObject(last) &&
+    !CONVERSIONS.some((method) => Object.hasOwn(last, method)) &&
+    (args.length > indexCount || Reflect.ownKeys(last).length > 0);
+  return isOptions ? [args.slice(0, -1), last] : [args, undefined];
 }
 
 /**
@@ -192,13 +200,19 @@ function checkSignal(signal) {
 }
 
 /**
- * Parses the short JSON in which a handle or an id travels.
- * @type {(name: string, expected: string, text: string) => any}
+ * Parses the short JSON in which a handle or an id travels, given as text or as the bytes of a file.
+ * Anything else is taken to have been parsed already.
+ * @type {(name: string, expected: string, value: unknown) => any}
  */
-function checkJson(name, expected, text) {
-  if (text.length > MAX_JSON_LENGTH) {
-    throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, text.length);
+function checkJson(name, expected, value) {
+  const given = typeof value === 'string' ? value : hostBytesOf(value);
+  if (given === undefined) return value;
+  if (given.length > MAX_JSON_LENGTH) {
+    throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, given.length);
   }
+  const text = typeof given === 'string' ? given : new TextDecoder().decode(given);
+  if (text.includes('\0'))
+    throw new TypeError(`${name} must be ${expected}, but holds a NUL character. Is it UTF-16?`);
   try {
     // Trimming also drops a byte-order mark.
     return JSON.parse(text.trim());
@@ -209,7 +223,7 @@ function checkJson(name, expected, text) {
 
 /** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
 function checkByteList(name, bytes, length) {
-  if (!Array.isArray(bytes) && !(bytes instanceof Uint8Array)) {
+  if (!Array.isArray(bytes) && !isUint8Array(bytes)) {
     throw typeError(name, `an array of ${length} bytes`, bytes);
   }
   if (bytes.length !== length) {

@@ -17,7 +17,7 @@ function createUniqueId() {
 /** @param {unknown} given */
 function parseUniqueId(given) {
   const expected = 'from createUniqueId(), or its JSON';
-  const fields = typeof given === 'string' ? checkJson('id', expected, given) : given;
+  const fields = checkJson('id', expected, given);
   if (!isObject(fields) || fields.kind !== 'nccl') throw typeError('id', expected, given);
   if (checkInteger('id.version', fields.version, 1) > FORMAT_VERSION) {
     throw new RangeError(

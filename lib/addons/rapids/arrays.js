@@ -29,9 +29,10 @@ function reinterpreted(Base, other) {
 /**
  * Adds the option of an exact size to a call's arguments, for the reason that DeviceMemory gives.
  * @param {unknown[]} args
+ * @param {number} indexCount
  */
-function withExactSize(args) {
-  const [positional, options] = splitOptions(args);
+function withExactSize(args, indexCount) {
+  const [positional, options] = splitOptions(args, indexCount);
   return [...positional, { ...Object(options), [EXACT_SIZE]: true }];
 }
 
@@ -45,7 +46,10 @@ function adapt(Base) {
     constructor(source, ...rest) {
       const values =
         isMemoryLike(source) || isAnyArrayBuffer(source) ? source : reinterpreted(Base, source);
-      super(values, ...(isMemoryLike(values) ? rest : withExactSize(rest)));
+      super(
+        values,
+        ...(isMemoryLike(values) ? rest : withExactSize(rest, isAnyArrayBuffer(values) ? 2 : 0)),
+      );
     }
 
     /**
@@ -78,7 +82,7 @@ function adapt(Base) {
 
     /** @param {unknown[]} args */
     slice(...args) {
-      return super.slice(...withExactSize(args));
+      return super.slice(...withExactSize(args, 2));
     }
 
     getIpcHandle() {

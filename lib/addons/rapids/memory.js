@@ -1,5 +1,6 @@
 'use strict';
 
+const { isUint8Array } = require('node:util').types;
 const cuda = require('../..');
 const {
   ADOPT,
@@ -13,7 +14,7 @@ const {
 } = require('../../internal');
 const { passForBase } = require('./stand-in');
 
-const { checkOptions, isObject } = check;
+const { checkJson, checkOptions, isObject } = check;
 
 /** The old package's importers take an allocation's size to be the buffer's, so it is not rounded. */
 class DeviceMemory extends cuda.DeviceMemory {
@@ -43,8 +44,12 @@ class DeviceMemory extends cuda.DeviceMemory {
  * @param {any} given
  */
 function asFormat1(given) {
-  const isBare = Array.isArray(given) || given instanceof Uint8Array;
-  const fields = typeof given === 'string' ? JSON.parse(given) : isBare ? { handle: given } : given;
+  const isBare =
+    Array.isArray(given) ||
+    (isUint8Array(given) && given.length <= 2 * cuda.driver.CU_IPC_HANDLE_SIZE);
+  const fields = isBare
+    ? { handle: given }
+    : checkJson('handle', 'an IPC handle or its JSON', given);
   if (!isObject(fields) || 'version' in fields) return fields;
   // The old package reports device 0 whatever the truth, and opens on the current one.
   const deviceUuid = cuda.CUDADevice.current.uuid;
