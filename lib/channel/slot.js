@@ -1,6 +1,5 @@
 'use strict';
 
-const { setTimeout: sleep } = require('node:timers/promises');
 const { wrap } = require('../array/array');
 const { Storage } = require('../memory/storage');
 const { View } = require('../memory/view');
@@ -8,6 +7,7 @@ const { Order } = require('../native/abi');
 const { addon } = require('../native/addon');
 const { Lifetime } = require('../native/lifetime');
 const { settle } = require('../native/wait');
+const { sleep } = require('../util/clock');
 const { POLL_MILLISECONDS } = require('./changes');
 
 /** @typedef {{ type: import('../util/dtype').DType, length: number, device: number }} Layout */

@@ -2,16 +2,16 @@
 
 const { isSharedArrayBuffer } = require('node:util').types;
 const { checkDevice, checkDeviceOption } = require('../device/device');
-const { Order } = require('../native/abi');
 const { addon } = require('../native/addon');
 const { dropReleasedReferences } = require('../native/host-references');
 const { ADOPT, Resource } = require('../native/lifetime');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
+const { DTYPES } = require('../util/dtype');
 const { clampRange, toIndex } = require('../util/range');
+const { NOT_CLONEABLE, comparableContents, jsonError, primitiveOf } = require('./conversions');
 const { openMemory } = require('./ipc');
 const { Storage, allocateDevice, disposingOnError } = require('./storage');
-
-const ZERO_BYTE = new Uint8Array(1);
+const { View } = require('./view');
 
 /** @type {(value: unknown) => Storage | undefined} */
 let findStorage;
@@ -51,10 +51,12 @@ function checkByteLength(byteLength) {
 }
 
 /** @param {Storage} storage */
+const bytesOf = (storage) =>
+  new View(storage, DTYPES.uint8, 0, storage.byteLength, storage.lifetime);
+
+/** @param {Storage} storage */
 function zeroed(storage) {
-  disposingOnError(storage, () =>
-    addon().fill(Order.BLOCKING, undefined, storage.byteLength, storage.liveId(), 0, ZERO_BYTE),
-  );
+  disposingOnError(storage, () => bytesOf(storage).fill(0));
   return storage;
 }
 
@@ -83,6 +85,7 @@ const HOST_VISIBLE_ALLOCATORS = { pinned: allocatePinned, managed: allocateManag
 
 class CUDABuffer extends Resource {
   #storage;
+  '[[NotCloneable]]' = NOT_CLONEABLE;
 
   /**
    * @param {unknown} [byteLength]
@@ -94,6 +97,7 @@ class CUDABuffer extends Resource {
     super(storage.lifetime);
     this.#storage = storage;
     storage.buffer = this;
+    this['[[Contents]]'] = comparableContents(bytesOf(storage));
     if (new.target === CUDABuffer) Object.setPrototypeOf(this, DeviceMemory.prototype);
   }
 
@@ -116,19 +120,28 @@ class CUDABuffer extends Resource {
   slice(begin, end) {
     const source = this.#storage;
     const [first, last] = clampRange(source.byteLength, begin, end);
-    const id = source.access(first, last, false);
+    source.access(first, last, false);
     const { kind, device } = source;
     const copy =
       HOST_VISIBLE_ALLOCATORS[kind]?.(last - first, device) ??
       allocateDevice(last - first, { device });
     disposingOnError(copy, () =>
-      addon().copy(Order.BLOCKING, undefined, last - first, copy.liveId(), 0, id, first),
+      bytesOf(copy).copyBytes(bytesOf(source).part(first, last - first)),
     );
     return bufferOf(copy);
   }
 
   attributes() {
     return addon().memoryAttributes(this.#storage.liveId());
+  }
+
+  toJSON() {
+    throw jsonError('A CUDABuffer');
+  }
+
+  /** @param {string} hint */
+  [Symbol.toPrimitive](hint) {
+    return primitiveOf(this, hint);
   }
 
   [Symbol.for('nodejs.util.inspect.custom')]() {

@@ -2,11 +2,10 @@
 
 // The promise forms of View's copies.
 
-const { setTimeout: sleep } = require('node:timers/promises');
 const { Order, Step } = require('../native/abi');
 const { addon } = require('../native/addon');
-const { throwIfReported } = require('../native/reports');
 const { settle } = require('../native/wait');
+const { inNextTurn, now, sleep } = require('../util/clock');
 const { View } = require('./view');
 
 /** @import { HostArray } from '../util/dtype' */
@@ -21,12 +20,12 @@ const ELEMENTS_PER_CONVERSION = 2 ** 15;
 const slices = [];
 
 function runSlices() {
-  const deadline = performance.now() + TURN_MILLISECONDS;
+  const deadline = now() + TURN_MILLISECONDS;
   let count = 0;
   do slices[count++]();
-  while (count < slices.length && performance.now() < deadline);
+  while (count < slices.length && now() < deadline);
   slices.splice(0, count);
-  if (slices.length > 0) setImmediate(runSlices);
+  if (slices.length > 0) inNextTurn(runSlices);
 }
 
 /**
@@ -39,7 +38,7 @@ function runSlices() {
  */
 function inTurn(signal, slice) {
   return new Promise((resolve, reject) => {
-    if (slices.length === 0) setImmediate(runSlices);
+    if (slices.length === 0) inNextTurn(runSlices);
     slices.push(() => {
       try {
         signal?.throwIfAborted();
@@ -98,9 +97,12 @@ class Copy {
     const memory = view.access(isUpload);
     const id = this.hold(addon().transferBegin(isUpload, view.byteLength, memory, view.byteOffset));
     const earlierWork = this.hold(addon().waitForMemory(memory, this.streamId));
+    const origins = isUpload ? [] : view.origins();
     return async (stored) => {
       const { signal } = this;
-      if (!addon().waitPoll(earlierWork)) await settle(earlierWork, signal);
+      // A failure is thrown in a later turn, so that it reaches every reader that began in this one.
+      if (origins.length > 0 || !addon().waitPoll(earlierWork)) await settle(earlierWork, signal);
+      view.throwIfFailed(origins);
       // A GL view can be unmapped at any turn.
       if (
         this.isFresh &&
@@ -132,6 +134,7 @@ class Copy {
         );
       }
       await upload(stored);
+      view.forgetOrigins(undefined);
     };
   }
 
@@ -145,7 +148,6 @@ class Copy {
       const direct = view.type.asStored(target);
       const stored = direct?.subarray(start, start + view.length) ?? view.allocateStored();
       await download(stored);
-      throwIfReported();
       if (direct) return;
       await convertInTurns(view.length, this.signal, (begin, end) =>
         view.type.decode(stored, target, start, begin, end),
