@@ -2,12 +2,7 @@
 
 const { isAnyArrayBuffer } = require('node:util').types;
 const { bufferOf } = require('../memory/buffer');
-const {
-  NOT_CLONEABLE,
-  comparableContents,
-  jsonError,
-  primitiveOf,
-} = require('../memory/conversions');
+const { CONTENTS, comparableContents, jsonError, primitiveOf } = require('../memory/conversions');
 const { exportMemory, openMemory } = require('../memory/ipc');
 const { allocateInOrder } = require('../memory/memory');
 const {
@@ -118,8 +113,7 @@ function planCopy(own, name, value, [otherStart, begin, end]) {
 }
 
 class CUDAArray extends withIndexing(ViewHolder) {
-  '[[NotCloneable]]' = NOT_CLONEABLE;
-  '[[Contents]]' = comparableContents(viewOf(this));
+  [CONTENTS] = comparableContents(viewOf(this));
 
   /**
    * @param {unknown} [source]

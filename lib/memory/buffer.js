@@ -8,7 +8,7 @@ const { ADOPT, Resource } = require('../native/lifetime');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
 const { DTYPES } = require('../util/dtype');
 const { clampRange, toIndex } = require('../util/range');
-const { NOT_CLONEABLE, comparableContents, jsonError, primitiveOf } = require('./conversions');
+const { CONTENTS, comparableContents, jsonError, primitiveOf } = require('./conversions');
 const { openMemory } = require('./ipc');
 const { Storage, allocateDevice, disposingOnError } = require('./storage');
 const { View } = require('./view');
@@ -85,7 +85,8 @@ const HOST_VISIBLE_ALLOCATORS = { pinned: allocatePinned, managed: allocateManag
 
 class CUDABuffer extends Resource {
   #storage;
-  '[[NotCloneable]]' = NOT_CLONEABLE;
+  /** @type {object} */
+  [CONTENTS];
 
   /**
    * @param {unknown} [byteLength]
@@ -97,7 +98,7 @@ class CUDABuffer extends Resource {
     super(storage.lifetime);
     this.#storage = storage;
     storage.buffer = this;
-    this['[[Contents]]'] = comparableContents(bytesOf(storage));
+    this[CONTENTS] = comparableContents(bytesOf(storage));
     if (new.target === CUDABuffer) Object.setPrototypeOf(this, DeviceMemory.prototype);
   }
 

@@ -1,17 +1,14 @@
 'use strict';
 
 // What the language and Node make of an array or buffer, whose contents they cannot see. Left alone,
-// they would take it for an empty object: equal to any other, cloned as {}, and NaN as a number.
+// they would take it for an empty object: equal to any other, {} in JSON, and NaN as a number.
 
 /** @import { View } from './view' */
 
 const INSTEAD = 'Use toArray() for its values, or getIpcHandle() to share it';
 
-/**
- * The value of an own property. structuredClone and postMessage refuse a symbol, and their error
- * quotes its description.
- */
-const NOT_CLONEABLE = Symbol(`GPU memory stays in its thread. ${INSTEAD}`);
+/** The key of `comparableContents`. A strict comparison follows symbols, and `Object.keys` does not. */
+const CONTENTS = Symbol('contents');
 
 /** Shows one property, `values`, which is read from the GPU only when something asks for it. */
 class ContentsHandler {
@@ -65,7 +62,7 @@ function primitiveOf(object, hint) {
   );
 }
 
-exports.NOT_CLONEABLE = NOT_CLONEABLE;
+exports.CONTENTS = CONTENTS;
 exports.comparableContents = comparableContents;
 exports.jsonError = jsonError;
 exports.primitiveOf = primitiveOf;

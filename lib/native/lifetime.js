@@ -2,6 +2,7 @@
 
 const { isMap, isSet } = require('node:util').types;
 const { checkFunction, checkSynchronous, disposedError, isObject } = require('../util/check');
+const { Uncloneable } = require('../util/uncloneable');
 const { addon } = require('./addon');
 
 /** @type {Lifetime[] | undefined} */
@@ -63,11 +64,12 @@ class Lifetime {
 let lifetimeOf;
 
 /** The base of everything that has `dispose()`. */
-class Resource {
+class Resource extends Uncloneable {
   #lifetime;
 
   /** @param {Lifetime} lifetime */
   constructor(lifetime) {
+    super();
     this.#lifetime = lifetime;
   }
 

@@ -23,24 +23,20 @@ const MAKERS = {
 for (const [name, make] of Object.entries(MAKERS)) {
   describe(name, () => {
     it('is deeply equal to another only if its values are', () => {
-      for (const legacy of [assert, require('node:assert')]) {
-        legacy.deepEqual(make([1, 2, 3]), make([1, 2, 3]));
-        for (const other of [
-          [9, 9],
-          [1, 2, 4],
-        ])
-          assert.throws(
-            () => legacy.deepEqual(make([1, 2, 3]), make(other)),
-            assert.AssertionError,
-          );
-      }
+      assert.deepEqual(make([1, 2, 3]), make([1, 2, 3]));
+      assert.notDeepEqual(make([1, 2, 3]), make([9, 9]));
+      assert.notDeepEqual(make([1, 2, 3]), make([1, 2, 4]));
     });
 
-    it('refuses to be cloned, posted or turned into JSON, and says what to do', () => {
+    it('refuses to be cloned or posted', () => {
       const { port1 } = new MessageChannel();
-      for (const send of [structuredClone, (value) => port1.postMessage(value), JSON.stringify])
-        assert.throws(() => send({ inside: make([1]) }), /toArray\(\).*getIpcHandle\(\)/);
+      for (const send of [structuredClone, (value) => port1.postMessage(value)])
+        assert.throws(() => send({ inside: make([1]) }), { name: 'DataCloneError' });
       port1.close();
+    });
+
+    it('refuses to be turned into JSON, and says what to do', () => {
+      assert.throws(() => JSON.stringify([make([1])]), /toArray\(\).*getIpcHandle\(\)/);
     });
 
     it('does not pass for a number', () => {

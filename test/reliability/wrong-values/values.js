@@ -60,8 +60,7 @@ function makeValues() {
     ),
     empty: [() => []],
     list: [() => [1, 2], () => [[]]],
-    // The last is what a resource becomes when it is posted to another thread.
-    object: [() => ({}), () => Object.create(null), () => structuredClone(ints())],
+    object: [() => ({}), () => Object.create(null)],
     record: [
       () => ({ valueOf: fail }),
       () => ({ length: 2 ** 52 }),

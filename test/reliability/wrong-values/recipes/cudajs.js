@@ -97,6 +97,8 @@ const recipes = {
   clampRange: ['count', ...RANGE],
   scope: ['function'],
   range: ['string', 'function'],
+  'CUDAArray#toJSON CUDABuffer#toJSON': 'It always refuses.',
+  '*#[Symbol.toPrimitive]': 'Only the language calls it.',
   CUDAError: 'It only holds what it is given.',
   '*#dispose *#[nodejs.dispose] *#close *#[nodejs.util.inspect.custom]': [],
   'CUDAArray MappedGLMemory IpcHandle CUDAModule CUDAKernel CUDAGraph': null,
