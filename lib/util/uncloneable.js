@@ -1,17 +1,14 @@
 'use strict';
 
-const ignore = () => {};
-
 /**
  * A base class whose instances structuredClone and postMessage refuse, rather than copy as `{}`.
- * They refuse any built-in object that they do not know, and this one is the cheapest to make.
- * @type {new () => {}}
+ * They refuse any built-in object that they do not know, and a FinalizationRegistry is the cheapest
+ * of those to make. Only its constructor is inherited, and none of its methods.
  */
-const Uncloneable = class extends /** @type {any} */ (FinalizationRegistry) {
-  constructor() {
-    super(ignore);
-  }
-};
-Object.setPrototypeOf(Uncloneable.prototype, Object.prototype);
+class Uncloneable extends Object {}
+Object.setPrototypeOf(
+  Uncloneable,
+  FinalizationRegistry.bind(null, () => {}),
+);
 
 exports.Uncloneable = Uncloneable;

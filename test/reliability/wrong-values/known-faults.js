@@ -11,7 +11,6 @@ module.exports = {
     /^WritableFrame#publish at 0.meta throws .* bigint$/,
   ],
   'cudajs/gl': [
-    /^(mirror|convertColor) at 1.stream accepts/,
     /^Renderer#draw\w+ at 1.pointSize accepts (boolean|hostArray)$/,
   ],
   'cudajs/jit': [
