@@ -7,6 +7,7 @@
 #define BINDING_LISTS(X) \
   X(raw)                 \
   X(table)               \
+  X(collect)             \
   X(host_reference)      \
   X(device)              \
   X(resource)            \

@@ -29,6 +29,7 @@ let driverPath;
 let addonFile;
 /** @type {any} */
 let enums;
+let openScopes = 0;
 
 /** A local build if there is one, or else the prebuild for this platform. */
 function addonPath() {
@@ -79,8 +80,18 @@ function addon() {
   if (ready) return ready;
   driverPath = addonWithoutDriver().loadDriver(chooseDriver());
   ready = addonWithoutDriver();
+  ready.setInScope(openScopes > 0);
   sweepAfterCollections(ready);
   return ready;
+}
+
+// The addon waits longer to force a collection while a scope is open. These do not load it.
+function noteScopeOpened() {
+  if (++openScopes === 1) ready?.setInScope(true);
+}
+
+function noteScopeClosed() {
+  if (--openScopes === 0) ready?.setInScope(false);
 }
 
 /**
@@ -118,6 +129,8 @@ exports.addon = addon;
 exports.driverEnum = driverEnum;
 exports.isAvailable = isAvailable;
 exports.isEmulated = isEmulated;
+exports.noteScopeClosed = noteScopeClosed;
+exports.noteScopeOpened = noteScopeOpened;
 exports.waitListeners = waitListeners;
 exports.addonWithoutDriver = addonWithoutDriver;
 exports.standIn = standIn;

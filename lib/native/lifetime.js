@@ -3,7 +3,7 @@
 const { isMap, isSet } = require('node:util').types;
 const { checkFunction, checkSynchronous, disposedError, isObject } = require('../util/check');
 const { Uncloneable } = require('../util/uncloneable');
-const { addon } = require('./addon');
+const { addon, noteScopeClosed, noteScopeOpened } = require('./addon');
 
 /** @type {Lifetime[] | undefined} */
 let currentScope;
@@ -136,11 +136,13 @@ function scope(fn) {
   /** @type {Lifetime[]} */
   const made = [];
   let kept = new Set();
+  noteScopeOpened();
   try {
     const result = checkSynchronous('scope', runInScope(made, fn));
     kept = lifetimesWithin(result);
     return result;
   } finally {
+    noteScopeClosed();
     for (const lifetime of made.reverse()) {
       if (lifetime.isKept) continue;
       if (kept.has(lifetime)) currentScope?.push(lifetime);

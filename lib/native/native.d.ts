@@ -28,6 +28,7 @@ export interface Native {
   isLive(id: Id): boolean;
   ownerOf(id: Id): object | undefined;
   sweep(): void;
+  setInScope(yes: boolean): void;
   trim(): void;
   takeReleasedReference(): object | undefined;
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "napi/collect.h"
 #include "napi/core_lock.h"
 #include "napi/object.h"
 #include "napi/values.h"
@@ -46,6 +47,7 @@ static context_t *context_create(call_t *call, device_t *device) {
   context->ordinal = (int)(device - devices);
   context->alive = true;
   context->predecessor = device->context;
+  if (!context->predecessor) collect_note_device(context->total_memory);
   for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_init(&context->cache[i]);
   list_init(&context->reset_blockers);
   list_init(&context->spare_markers);

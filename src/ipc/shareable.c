@@ -49,9 +49,10 @@ static void map(call_t *call, memory_t *memory) {
 
 static bool create(call_t *call, CUmemGenericAllocationHandle *allocation, size_t capacity,
                    const CUmemAllocationProp *properties) {
-  return CU(call, cuMemCreate, allocation, capacity, properties, 0) ||
-         (reclaim_after_failure(call) &&
-          CU(call, cuMemCreate, allocation, capacity, properties, 0));
+  while (!CU(call, cuMemCreate, allocation, capacity, properties, 0)) {
+    if (!reclaim_after_failure(call)) return false;
+  }
+  return true;
 }
 
 // shareableOpen(owner, device, bytes, descriptor?): new memory, unless a descriptor is given.

@@ -63,9 +63,9 @@ static napi_value load(call_t *call) {
   module_t *module = module_create(call);
   if (!module) return NULL;
 
-  if (!load_image(call, module, image.data) && reclaim_after_failure(call)) {
+  do {
     load_image(call, module, image.data);
-  }
+  } while (reclaim_after_failure(call));
   return table_add(call, module, call->args[0], HEAVY_HANDLE_COST);
 }
 

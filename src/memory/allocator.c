@@ -118,7 +118,7 @@ static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class
   bool is_cacheable = class.capacity == size_class_of(bytes).capacity;
   memory_t *memory = is_cacheable ? take_cached(context, class, writer) : NULL;
   if (!memory) memory = take_new(call, context, class.capacity);
-  if (!memory && bytes <= context->total_memory && reclaim_after_failure(call)) {
+  while (!memory && bytes <= context->total_memory && reclaim_after_failure(call)) {
     // Short of memory, a large block is worth having even without its size class's slack.
     size_t capacity = MIN(class.capacity, whole_driver_blocks(bytes));
     memory = take_new(call, context, capacity);

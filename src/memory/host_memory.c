@@ -41,10 +41,8 @@ static void register_host(call_t *call, memory_t *memory, void *host) {
   const unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
   memory->host = host;
   memory->is_on_host = true;
-  if (!CU(call, cuMemHostRegister, host, memory->capacity, flags) &&
-      !(reclaim_after_failure(call) &&
-        CU(call, cuMemHostRegister, host, memory->capacity, flags))) {
-    return;
+  while (!CU(call, cuMemHostRegister, host, memory->capacity, flags)) {
+    if (!reclaim_after_failure(call)) return;
   }
   CUdeviceptr ptr;
   if (CU(call, cuMemHostGetDevicePointer, &ptr, host, 0)) {
@@ -81,6 +79,13 @@ static napi_value allocate_pinned(call_t *call) {
   return memory_add_to_table(call, memory, call->args[0]);
 }
 
+static bool take_managed(call_t *call, CUdeviceptr *ptr, size_t bytes) {
+  while (!CU(call, cuMemAllocManaged, ptr, bytes, CU_MEM_ATTACH_GLOBAL)) {
+    if (!reclaim_after_failure(call)) return false;
+  }
+  return true;
+}
+
 // allocateManaged(owner, device, bytes)
 static napi_value allocate_managed(call_t *call) {
   memory_t *memory = begin(call, &managed_kind, arg_size(call, 2));
@@ -91,9 +96,7 @@ static napi_value allocate_managed(call_t *call) {
   if (memory->capacity > memory->object.context->total_memory + os_memory_bytes()) {
     fail_cuda(call, "cuMemAllocManaged", CUDA_ERROR_OUT_OF_MEMORY,
               "it is more than the device and the host have together");
-  } else if (CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL) ||
-             (reclaim_after_failure(call) &&
-              CU(call, cuMemAllocManaged, &ptr, memory->capacity, CU_MEM_ATTACH_GLOBAL))) {
+  } else if (take_managed(call, &ptr, memory->capacity)) {
     memory->ptr = ptr;
     memory->is_managed = true;
     memory->host = (uint8_t *)(uintptr_t)ptr;  // NOLINT(performance-no-int-to-ptr)

@@ -2,6 +2,8 @@
 // up, and forces a garbage collection when a budget is exceeded.
 #pragma once
 
+#include <stdbool.h>
+
 #include "util/macros.h"
 
 typedef enum { BUDGET_DEVICE, BUDGET_HOST, BUDGET_HANDLES, BUDGET_COUNT } budget_kind_t;
@@ -14,7 +16,11 @@ typedef struct {
 
 typedef struct {
   size_t held;
-  size_t limit;
+  size_t count;
+  // What may be held on top of the low limit, because earlier collections found it to be in use.
+  size_t allowance;
+  // Forced collections have been freeing enough to be worth their time.
+  bool finds_garbage;
 } budget_t;
 
 #define NO_COST ((cost_t){BUDGET_HANDLES, 0})

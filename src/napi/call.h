@@ -22,6 +22,8 @@ typedef struct call {
   bool failed;
   // Whether `restored` has to be made current again when the call ends.
   bool must_restore;
+  // How many times reclaim_after_failure has let this call try again.
+  uint8_t reclaim_count;
 
   // The first failure. `status` and `function` are for FAILURE_CUDA, and `code` for FAILURE_CODED.
   failure_t failure;

@@ -19,6 +19,7 @@ struct instance {
   napi_ref make_error;
   table_t table;
   budget_t budgets[BUDGET_COUNT];
+  bool is_in_scope;
   stream_t *streams[MAX_DEVICES][STREAM_ROLE_COUNT];
 
   // Guarded by the core lock.

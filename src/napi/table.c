@@ -39,7 +39,9 @@ static void release_entry(call_t *call, entry_t *entry) {
   table_t *table = &call->instance->table;
   object_t *object = entry->object;
   drop_owner(call, entry);
-  call->instance->budgets[entry->cost.budget].held -= entry->cost.bytes;
+  budget_t *budget = &call->instance->budgets[entry->cost.budget];
+  budget->held -= entry->cost.bytes;
+  budget->count--;
   entry->object = NULL;
   entry->generation = entry->generation % (GENERATION_LIMIT - 1) + 1;
   entry->next_free = table->first_free;
@@ -57,7 +59,9 @@ napi_value table_add(call_t *call, void *object, napi_value owner, cost_t cost) 
   }
   entry->object = object;
   entry->cost = cost;
-  call->instance->budgets[cost.budget].held += cost.bytes;
+  budget_t *budget = &call->instance->budgets[cost.budget];
+  budget->held += cost.bytes;
+  budget->count++;
 
   resource_id_t id = (resource_id_t)entry->generation << ID_INDEX_BITS | (entry - table->entries);
   napi_value result = make_number(call, (double)id);

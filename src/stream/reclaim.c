@@ -5,8 +5,8 @@
 #include "napi/collect.h"
 #include "stream/reaper.h"
 
-void reclaim_everything(call_t *call) {
-  collect_garbage(call);
+// Empties the caches, and blocks until the driver has back all that was released.
+static void return_released(void) {
   // Destroying a graph lets go of its buffers, which then reach the cache.
   reaper_drain();
   for (int i = 0; i < device_count; i++) {
@@ -21,13 +21,16 @@ bool reclaim_after_failure(call_t *call) {
       call->status != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) {
     return false;
   }
+  if (call->reclaim_count == 2) return false;
   call_clear_failure(call);
-  reclaim_everything(call);
+  if (++call->reclaim_count == 2) collect_for_shortage(call);
+  return_released();
   return true;
 }
 
 static napi_value trim(call_t *call) {
-  reclaim_everything(call);
+  collect_garbage(call);
+  return_released();
   return NULL;
 }
 

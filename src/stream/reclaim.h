@@ -3,8 +3,8 @@
 
 #include "napi/call.h"
 
-// Collects garbage, empties the caches, and blocks until the driver has it all back.
-void reclaim_everything(call_t *call);
 // If the call failed for lack of something that reclaiming may supply, this clears the failure,
-// reclaims, and returns true. The caller should then try once more.
+// reclaims, and returns true. The caller should try again for as long as it does. The first time it
+// gives back only what was disposed, which is all that a program that disposes needs. The second
+// time it also collects garbage.
 bool reclaim_after_failure(call_t *call);

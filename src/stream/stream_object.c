@@ -109,8 +109,10 @@ static napi_value create(call_t *call) {
   int priority = arg_int(call, 2);
   if (call->failed) return NULL;
 
-  stream_t *stream = stream_create(call, context, priority, NULL);
-  if (!stream && reclaim_after_failure(call)) stream = stream_create(call, context, priority, NULL);
+  stream_t *stream;
+  do {
+    stream = stream_create(call, context, priority, NULL);
+  } while (!stream && reclaim_after_failure(call));
   return table_add(call, stream, call->args[0], HEAVY_HANDLE_COST);
 }
 
