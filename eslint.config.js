@@ -17,4 +17,8 @@ module.exports = [
   },
   { files: ['**/*.mjs'], languageOptions: { sourceType: 'module' } },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['test/package/suites/**'],
+    languageOptions: { globals: { ...globals.jest, vi: false } },
+  },
 ];

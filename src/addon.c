@@ -49,7 +49,8 @@ NAPI_MODULE_INIT() {
 #define X(list) bindings_export(&call, exports, list##_bindings);
   BINDING_LISTS(X)
 #undef X
-  if (call.failed) napi_throw_error(env, NULL, "The cudajs addon could not start");
+  const char *code = call.status == CUDA_ERROR_OUT_OF_MEMORY ? "ENOMEM" : NULL;
+  if (call.failed) napi_throw_error(env, code, "The cudajs addon could not start");
   call_clear_failure(&call);
   return exports;
 }

@@ -1,6 +1,6 @@
 'use strict';
 
-const { addon } = require('../native/addon');
+const { addon, inThisRealm } = require('../native/addon');
 const check = require('../util/check');
 const { explaining } = require('../util/error');
 const { capturing } = require('./capturing');
@@ -139,7 +139,7 @@ class CUDADevice {
   }
 
   memoryInfo() {
-    return addon().deviceMemoryInfo(this.#id);
+    return inThisRealm(addon().deviceMemoryInfo(this.#id));
   }
 
   activate() {

@@ -2,7 +2,7 @@
 
 const { isSharedArrayBuffer } = require('node:util').types;
 const { checkDevice, checkDeviceOption } = require('../device/device');
-const { addon } = require('../native/addon');
+const { addon, inThisRealm } = require('../native/addon');
 const { dropReleasedReferences } = require('../native/host-references');
 const { ADOPT, Resource } = require('../native/lifetime');
 const { checkBoolean, checkOptions, isObject, rangeError, typeError } = require('../util/check');
@@ -133,7 +133,7 @@ class CUDABuffer extends Resource {
   }
 
   attributes() {
-    return addon().memoryAttributes(this.#storage.liveId());
+    return inThisRealm(addon().memoryAttributes(this.#storage.liveId()));
   }
 
   toJSON() {

@@ -3,7 +3,7 @@
 // Where new arrays get their memory, and what the process holds.
 
 const { checkDevice } = require('../device/device');
-const { addon } = require('../native/addon');
+const { addon, inThisRealm } = require('../native/addon');
 const { dropReleasedReferences } = require('../native/host-references');
 const { checkOptions, isMemoryLike, rangeError, typeError } = require('../util/check');
 const { findStorage } = require('./buffer');
@@ -91,7 +91,7 @@ function allocateInOrder(length, elementBytes, device, streamId) {
 /** @param {unknown} [options] */
 function memoryStats(options) {
   const { device } = checkOptions(options, ['device']);
-  return addon().memoryStats(device === undefined ? undefined : checkDevice(device));
+  return inThisRealm(addon().memoryStats(device === undefined ? undefined : checkDevice(device)));
 }
 
 function trimMemory() {

@@ -2,11 +2,14 @@
 
 // Loads the addon and a CUDA driver, on first use.
 
+// This comes first because it explains a bundle in which Node's own modules cannot be required.
+const { addonPath, openAddon } = require('./addon-file');
 const path = require('node:path');
 const { REFERENCES_RELEASED } = require('./abi');
 const { sweepAfterCollections } = require('./collection');
 const { dropReleasedReferences } = require('./host-references');
 const { makeError } = require('./make-error');
+const { startDriver } = require('./settings');
 
 /** @import { Native } from './native' */
 
@@ -25,19 +28,9 @@ let ready;
 /** @type {string | undefined} */
 let driverPath;
 
-/** @type {string | undefined} */
-let addonFile;
 /** @type {any} */
 let enums;
 let openScopes = 0;
-
-/** A local build if there is one, or else the prebuild for this platform. */
-function addonPath() {
-  if (process.platform !== 'linux') {
-    throw new Error(`cudajs runs on Linux only, and this is ${process.platform}`);
-  }
-  return (addonFile ??= require('node-gyp-build').path(path.join(__dirname, '../..')));
-}
 
 const emulatorPath = () => path.join(path.dirname(addonPath()), EMULATOR);
 
@@ -53,21 +46,15 @@ const chooseDriver = () =>
 
 /** @returns {Native} */
 function connect() {
-  /** @type {Native} */
-  let native;
-  try {
-    native = require(addonPath());
-  } catch (cause) {
-    if (process.platform !== 'linux') throw cause;
-    throw new Error('The cudajs addon could not be loaded. Build it with: npm rebuild cudajs', {
-      cause,
-    });
-  }
-  native.connect(makeError, (notification) => {
+  const native = openAddon();
+  /** @param {number} notification */
+  const listener = (notification) => {
     if (notification === REFERENCES_RELEASED) dropReleasedReferences(native);
     else waitListeners.get(notification)?.();
-  });
-  return native;
+  };
+  native.connect(makeError, listener);
+  // The addon holds these weakly, so that it does not keep a finished load from being collected.
+  return Object.assign(native, { callbacks: [makeError, listener] });
 }
 
 /** @returns {Native} the addon alone, for compiling */
@@ -78,7 +65,7 @@ function addonWithoutDriver() {
 /** @returns {Native} the addon, with its driver loaded */
 function addon() {
   if (ready) return ready;
-  driverPath = addonWithoutDriver().loadDriver(chooseDriver());
+  driverPath = startDriver(addonWithoutDriver(), chooseDriver(), wantsEmulator());
   ready = addonWithoutDriver();
   ready.setInScope(openScopes > 0);
   sweepAfterCollections(ready);
@@ -108,6 +95,14 @@ function isAvailable() {
   }
 }
 
+/**
+ * The addon makes its objects in the thread's main realm. A test runner runs this code in another,
+ * where they would not strictly equal an object literal.
+ * @template {object} T
+ * @param {T} record
+ */
+const inThisRealm = (record) => ({ ...record });
+
 /** @param {number} version such as 12040 */
 const versionName = (version) => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
 
@@ -127,6 +122,7 @@ function standIn() {
 
 exports.addon = addon;
 exports.driverEnum = driverEnum;
+exports.inThisRealm = inThisRealm;
 exports.isAvailable = isAvailable;
 exports.isEmulated = isEmulated;
 exports.noteScopeClosed = noteScopeClosed;

@@ -13,7 +13,13 @@ export type CompilerOutput = { status: number; code: string; lowered: string[] }
 
 export interface Native {
   connect(makeError: Function, listener: (id: Id) => void): void;
-  loadDriver(path: string): string;
+  getEnvironment(name: string): string | undefined;
+  loadDriver(
+    path: string,
+    names: string[],
+    values: string[],
+    settings: string,
+  ): { path: string; settings: string };
   driverVersion(): number;
   keepAlive(yes: boolean): void;
 

@@ -2,6 +2,7 @@
 
 // Reads C values into JavaScript ones.
 
+const { isUint8Array } = require('node:util').types;
 const { addonWithoutDriver } = require('../native/addon');
 const { membersOf } = require('./c-type');
 const { bytesAt } = require('./frame');
@@ -89,10 +90,7 @@ class Decoder {
       const value = inner
         ? this.#readMembers(inner, data, at)
         : this.read(this.resolve(type), data, at + offset);
-      return [
-        name,
-        name === 'name' && value instanceof Uint8Array ? textIn(Buffer.from(value)) : value,
-      ];
+      return [name, name === 'name' && isUint8Array(value) ? textIn(Buffer.from(value)) : value];
     });
     return Object.fromEntries(entries);
   }

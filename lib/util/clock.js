@@ -5,7 +5,10 @@
 
 const { scheduler } = require('node:timers/promises');
 
-const wait = scheduler.wait.bind(scheduler);
+// A fake may be installed before this file loads. It shadows these methods and leaves them intact.
+// Bun has no such prototype.
+const inherited = Object.getPrototypeOf(scheduler);
+const { wait, yield: yieldTurn } = inherited.wait ? inherited : scheduler;
 
 /** Milliseconds since the process began. */
 const now = () => 1000 * process.uptime();
@@ -14,13 +17,14 @@ const now = () => 1000 * process.uptime();
  * Calls `fn`, which must not throw, in the next turn of the event loop.
  * @param {() => void} fn
  */
-const inNextTurn = (fn) => void scheduler.yield().then(fn);
+const inNextTurn = (fn) => void yieldTurn.call(scheduler).then(fn);
 
 /**
  * @param {number} milliseconds
  * @param {AbortSignal} [signal]
+ * @returns {Promise<void>}
  */
-const sleep = (milliseconds, signal) => wait(milliseconds, { signal });
+const sleep = (milliseconds, signal) => wait.call(scheduler, milliseconds, { signal });
 
 exports.inNextTurn = inNextTurn;
 exports.now = now;

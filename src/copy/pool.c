@@ -32,7 +32,7 @@ int copy_pool_size(void) {
   static atomic_int size;
   if (size == 0) {
     long limit = MIN(os_usable_cpus(), COPY_POOL_LIMIT);
-    const char *setting = getenv("CUDAJS_COPY_THREADS");
+    const char *setting = os_get_variable("CUDAJS_COPY_THREADS");
     long wanted = setting ? strtol(setting, NULL, 10) : 0;
     size = (int)(wanted > 0 ? MIN(wanted, limit) : limit);
   }

@@ -9,7 +9,15 @@ static bool was_reset(const object_t *object) {
 void *resource_get_by_id(call_t *call, resource_id_t id, const object_class_t *class) {
   entry_t *entry = table_find(call, id);
   if (!entry || entry->object->class != class) {
-    fail(call, FAILURE_DISPOSED, "The %s has been disposed", class->name);
+    if (table_belongs_to_another(call, id)) {
+      fail(
+          call, FAILURE_TYPE,
+          "The %s comes from another load of cudajs. After resetting modules, require cudajs again "
+          "and use only what that gives",
+          class->name);
+    } else {
+      fail(call, FAILURE_DISPOSED, "The %s has been disposed", class->name);
+    }
     return NULL;
   }
   if (!was_reset(entry->object)) return entry->object;

@@ -38,7 +38,11 @@ void collect_garbage(call_t *call) {
   if (napi_adjust_external_memory(call->env, PRESSURE, &total) == napi_ok) {
     napi_adjust_external_memory(call->env, -PRESSURE, &total);
   }
-  table_sweep(call);
+  // What is needed may be held by an earlier load of the JavaScript, which will never run again.
+  LIST_FOR_EACH (item, thread_instances()) {
+    instance_t *instance = CONTAINER_OF(item, instance_t, thread_link);
+    table_sweep(&(call_t){.env = instance->table.env, .instance = instance});
+  }
 }
 
 // `exceeded` is the budget that called for the collection, or BUDGET_COUNT if none did.

@@ -65,6 +65,19 @@ bool host_references_block_exit(instance_t *instance) {
   return must_wait;
 }
 
+bool host_references_drop_released(call_t *call) {
+  instance_t *instance = call->instance;
+  for (host_reference_t *reference; (reference = take_released(instance));) {
+    napi_delete_reference(call->env, reference->value);
+    free(reference);
+  }
+  core_lock();
+  bool none_left =
+      list_is_empty(&instance->host_references) && list_is_empty(&instance->released_references);
+  core_unlock();
+  return none_left;
+}
+
 void host_references_tear_down(call_t *call) {
   instance_t *instance = call->instance;
   core_lock();
@@ -72,12 +85,10 @@ void host_references_tear_down(call_t *call) {
     host_reference_t *reference = CONTAINER_OF(item, host_reference_t, link);
     napi_delete_reference(call->env, reference->value);
     reference->instance = NULL;
+    list_remove(item);
   }
   core_unlock();
-  for (host_reference_t *reference; (reference = take_released(instance));) {
-    napi_delete_reference(call->env, reference->value);
-    free(reference);
-  }
+  host_references_drop_released(call);
 }
 
 // takeReleasedReference(): one value that is no longer needed, or undefined.

@@ -13,6 +13,9 @@ host_reference_t *host_reference_create(call_t *call, napi_value value, bool blo
 // Only its own JavaScript thread can drop the value, so that thread is notified.
 void host_reference_release(host_reference_t *reference);
 
+// For an instance whose JavaScript has been collected. Returns whether no reference is left.
+bool host_references_drop_released(call_t *call);
+
 // These two are for when the JavaScript thread ends.
 bool host_references_block_exit(instance_t *instance);
 void host_references_tear_down(call_t *call);

@@ -12,6 +12,12 @@ static void release_instance_data(napi_env env, void *instance, void *hint) {
   object_release(instance);
 }
 
+link_t *thread_instances(void) {
+  static _Thread_local link_t instances;
+  if (!instances.next) list_init(&instances);
+  return &instances;
+}
+
 void instance_create(call_t *call) {
   instance_t *instance = object_create(call, sizeof *instance, &instance_class, NULL);
   if (!instance) return;

@@ -1,4 +1,5 @@
-// The addon's state in one JavaScript thread: the main one or a Worker.
+// The addon's state for one load of the JavaScript. The main thread and each Worker usually have
+// one, but a test runner loads the JavaScript again for every file.
 #pragma once
 
 #include "napi/table_entry.h"
@@ -14,9 +15,13 @@ typedef enum {
 } stream_role_t;
 
 struct instance {
-  // Other threads hold it to deliver news, so it can outlive its JavaScript thread.
+  // Other threads hold it to send notifications, so it can outlive its JavaScript thread.
   object_t object;
+  // Its place in thread_instances(), for as long as it is connected.
+  link_t thread_link;
+  // Weak references to the two functions that JavaScript connected.
   napi_ref make_error;
+  napi_ref listener;
   table_t table;
   budget_t budgets[BUDGET_COUNT];
   bool is_in_scope;
@@ -29,5 +34,7 @@ struct instance {
 };
 
 void instance_create(call_t *call);
+// The connected instances of the calling thread.
+link_t *thread_instances(void);
 // Calls the JavaScript listener from any thread, if it still exists. Needs the core lock.
 void instance_notify(instance_t *instance, resource_id_t id);

@@ -7,6 +7,22 @@
 
 #define GENERATION_LIMIT (1U << (53 - ID_INDEX_BITS))
 #define SWEEP_BATCH 1024
+// The golden ratio of the limit, whose multiples stay as far apart as any can.
+#define GENERATION_STRIDE ((uint32_t)(GENERATION_LIMIT * 0.6180339887))
+
+// Gives each table of a thread a different start, so that another table's id finds nothing.
+static uint32_t choose_first_generation(void) {
+  static _Thread_local uint64_t table_count;
+  return (uint32_t)(table_count++ * GENERATION_STRIDE % (GENERATION_LIMIT - 1)) + 1;
+}
+
+bool table_belongs_to_another(call_t *call, resource_id_t id) {
+  LIST_FOR_EACH (item, thread_instances()) {
+    call_t other = {.instance = CONTAINER_OF(item, instance_t, thread_link)};
+    if (other.instance != call->instance && table_find(&other, id)) return true;
+  }
+  return false;
+}
 
 static entry_t *take_free_entry(call_t *call, table_t *table) {
   if (table->first_free) {
@@ -25,8 +41,9 @@ static entry_t *take_free_entry(call_t *call, table_t *table) {
     table->entries = grown;
     table->capacity = capacity;
   }
+  if (!table->first_generation) table->first_generation = choose_first_generation();
   entry_t *entry = &table->entries[table->used++];
-  *entry = (entry_t){.generation = 1};
+  *entry = (entry_t){.generation = table->first_generation};
   return entry;
 }
 

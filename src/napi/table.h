@@ -1,4 +1,4 @@
-// The resources that one JavaScript thread holds. JavaScript names each by an id, an index with a
+// The resources that one instance holds. JavaScript names each by an id, an index with a
 // generation, so a stale or invented id finds nothing.
 #pragma once
 
@@ -7,6 +7,9 @@
 // An id has to fit a JavaScript number exactly.
 #define ID_INDEX_BITS 26
 #define ID_INDEX_LIMIT (1U << ID_INDEX_BITS)
+
+// Whether the id is live in another table of this thread.
+bool table_belongs_to_another(call_t *call, resource_id_t id);
 
 // Takes over the caller's reference to `object`, even on failure, and returns its id. An entry with
 // no owner lasts until it is released. Passes on a null object, for a call that has failed.

@@ -22,4 +22,5 @@ typedef struct {
   uint32_t used;
   uint32_t capacity;
   uint32_t first_free;
+  uint32_t first_generation;
 } table_t;

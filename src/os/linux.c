@@ -92,6 +92,18 @@ int os_usable_cpus(void) {
   return cpus < 1 ? 1 : (int)cpus;
 }
 
+const char *os_get_variable(const char *name) {
+  return getenv(name);
+}
+
+void os_set_variable(const char *name, const char *value) {
+  if (value) {
+    setenv(name, value, 1);
+  } else {
+    unsetenv(name);
+  }
+}
+
 size_t os_memory_bytes(void) {
   return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }

@@ -39,6 +39,10 @@ bool os_start_thread(const char *name, void *(*run)(void *), void *data);
 // How many threads can run at once, given the affinity mask and the cgroup's quota.
 int os_usable_cpus(void);
 
+// Environment variables. Null stands for one that is not set.
+const char *os_get_variable(const char *name);
+void os_set_variable(const char *name, const char *value);
+
 size_t os_memory_bytes(void);
 void *os_map_zeroed(size_t bytes);
 void os_unmap(void *address, size_t bytes);

@@ -1,5 +1,6 @@
 // Starts the process's use of CUDA: loads the driver, and starts the reaper and the poller.
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/driver_lock.h"
@@ -13,6 +14,8 @@
 
 static os_mutex_t loading = OS_MUTEX_INIT;
 static char loaded_path[4096];
+// What JavaScript said of its settings when the driver loaded. Later loads compare theirs with it.
+static char *loaded_settings;
 
 static bool start_core(call_t *call) {
   static bool reaper_started;
@@ -48,16 +51,61 @@ static bool open_driver(call_t *call, const char *path) {
   return start_core(call);
 }
 
-// A process has one driver: the first that loads. Returns that one's path.
+// Exchanges each value with the environment's, so a second call undoes the first. Null means unset.
+static void swap_with_environment(char *const *names, char **values, int count) {
+  for (int i = 0; i < count; i++) {
+    const char *current = os_get_variable(names[i]);
+    char *replaced = current ? strdup(current) : NULL;
+    os_set_variable(names[i], values[i]);
+    free(values[i]);
+    values[i] = replaced;
+  }
+}
+
+// loadDriver(path, names, values, settings): { path, settings }. A process has one driver, the
+// first that loads, and the result describes that one. The variables are set only if this is it.
 static napi_value load_driver(call_t *call) {
   char path[sizeof loaded_path];
+  int name_count;
+  int value_count;
   arg_string(call, 0, path, sizeof path);
-  if (call->failed) return NULL;
+  char **names = arg_texts(call, 1, &name_count);
+  char **values = arg_texts(call, 2, &value_count);
+  char *settings = arg_text(call, 3);
 
   os_lock(&loading);
-  if (!loaded_path[0] && open_driver(call, path)) memcpy(loaded_path, path, sizeof path);
+  if (!call->failed && !loaded_settings) {
+    swap_with_environment(names, values, MIN(name_count, value_count));
+    if (open_driver(call, path)) {
+      memcpy(loaded_path, path, sizeof path);
+      loaded_settings = settings;
+      settings = NULL;
+    } else {
+      swap_with_environment(names, values, MIN(name_count, value_count));
+    }
+  }
   os_unlock(&loading);
-  return call->failed ? NULL : make_string(call, loaded_path);
+  for (int i = 0; values && i < value_count; i++) free(values[i]);
+  free(values);
+  texts_free(names);
+  free(settings);
+  if (call->failed) return NULL;
+
+  napi_value result = make_object(call);
+  set_property(call, result, "path", make_string(call, loaded_path));
+  set_property(call, result, "settings", make_string(call, loaded_settings));
+  return result;
+}
+
+// getEnvironment(name): the process's own value, of which process.env may be only a copy.
+static napi_value get_environment(call_t *call) {
+  char name[64];
+  arg_string(call, 0, name, sizeof name);
+  os_lock(&loading);
+  const char *value = os_get_variable(name);
+  napi_value result = value ? make_string(call, value) : NULL;
+  os_unlock(&loading);
+  return result;
 }
 
 static napi_value driver_version(call_t *call) {
@@ -66,6 +114,7 @@ static napi_value driver_version(call_t *call) {
 }
 
 const binding_t startup_bindings[] = {
+    {"getEnvironment", get_environment},
     {"loadDriver", load_driver},
     {"driverVersion", driver_version},
     {0},

@@ -8,6 +8,7 @@ const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { describeTools } = require('./tools');
 
 const ROOT = path.join(__dirname, '../..');
 const GREEN = '0 255 0 255 0\n';
@@ -91,6 +92,8 @@ describe('the package', () => {
         '--ignoreConfig --noEmit --strict --module nodenext --target es2022 --lib es2022,dom,esnext.disposable';
       run(folder, `${ROOT}/node_modules/.bin/tsc`, ...options.split(' '), 'strict.mts');
     });
+
+    describeTools(() => folder, env);
 
     it('passes publint', () => void run(ROOT, 'node_modules/.bin/publint', '--strict', tarball));
 
