@@ -42,7 +42,7 @@ class IpcHandle extends Resource {
    */
   constructor(token, state, fields) {
     if (token !== ADOPT) throw new TypeError('An IpcHandle comes from getIpcHandle()');
-    super(state.lifetime);
+    super(state.lifetime, true);
     this.#state = state;
     // Own properties, so that postMessage carries a handle as well as JSON does.
     this.handle = fields.handle;

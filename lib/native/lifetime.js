@@ -63,13 +63,24 @@ class Lifetime {
 /** @type {(value: object) => Lifetime | undefined} */
 let lifetimeOf;
 
+class UncloneableByDefault extends Uncloneable {
+  /** @param {boolean} isCloneable */
+  constructor(isCloneable) {
+    if (isCloneable) return Object.create(new.target.prototype);
+    super();
+  }
+}
+
 /** The base of everything that has `dispose()`. */
-class Resource extends Uncloneable {
+class Resource extends UncloneableByDefault {
   #lifetime;
 
-  /** @param {Lifetime} lifetime */
-  constructor(lifetime) {
-    super();
+  /**
+   * @param {Lifetime} lifetime
+   * @param {boolean} [isCloneable] whether postMessage may copy its own properties
+   */
+  constructor(lifetime, isCloneable = false) {
+    super(isCloneable);
     this.#lifetime = lifetime;
   }
 
