@@ -106,6 +106,7 @@
         'src/kernel/module.c',
         'src/kernel/module_image.c',
         'src/memory/allocator.c',
+        'src/memory/capture.c',
         'src/memory/foreign_memory.c',
         'src/memory/host_memory.c',
         'src/memory/memory.c',

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "device/resource.h"
-#include "memory/memory.h"
+#include "memory/capture.h"
 #include "napi/binding.h"
 #include "napi/collect.h"
 #include "stream/reaper.h"
@@ -17,13 +17,14 @@ typedef struct {
   stream_t *recorder;
   CUgraphExec executable;
   usage_t usage;
-  usage_list_t held;
+  capture_t capture;
 } graph_t;
 
 static void release_recorder(graph_t *graph) {
   stream_advance(graph->recorder, graph->recorder->issued);
   object_release(graph->recorder);
   graph->recorder = NULL;
+  capture_finish(&graph->capture);
 }
 
 // The caller destroys what is returned.
@@ -52,7 +53,7 @@ static bool graph_is_idle(object_t *object) {
 static void graph_destroy(object_t *object, bool context_alive) {
   graph_t *graph = (graph_t *)object;
   if (context_alive && graph->executable) driver.cuGraphExecDestroy(graph->executable);
-  usage_list_free(&graph->held);
+  usage_list_free(&graph->capture.held);
   usage_free(&graph->usage);
   free(graph);
 }
@@ -73,9 +74,10 @@ static napi_value begin(call_t *call) {
   graph_t *graph = call->failed ? NULL : object_create(call, sizeof *graph, &graph_class, context);
   if (!graph) return NULL;
   graph->usage.owner = &graph->object;
+  capture_init(&graph->capture);
 
   // Only a relaxed capture survives the allocations and frees that go on around it.
-  graph->recorder = stream_create(call, context, priority, &graph->held);
+  graph->recorder = stream_create(call, context, priority, &graph->capture.held);
   if (graph->recorder &&
       !CU(call, cuStreamBeginCapture, graph->recorder->handle, CU_STREAM_CAPTURE_MODE_RELAXED)) {
     release_recorder(graph);
@@ -98,13 +100,13 @@ static napi_value end(call_t *call) {
   if (!captured) return NULL;
 
   CUgraphExec executable;
-  if (graph->held.is_incomplete) {
+  if (graph->capture.held.is_incomplete) {
     fail_cuda(call, "realloc", CUDA_ERROR_OUT_OF_MEMORY, "out of host memory");
   } else if (CU(call, cuGraphInstantiateWithFlags, &executable, captured, 0)) {
     graph->executable = executable;
   }
   driver.cuGraphDestroy(captured);
-  usage_list_drop_repeats(&graph->held);
+  usage_list_drop_repeats(&graph->capture.held);
   return NULL;
 }
 
@@ -122,13 +124,13 @@ static napi_value launch(call_t *call) {
   graph_t *graph = resource_get(call, call->args[0], &graph_class);
   stream_t *stream = graph ? arg_stream_or(call, 1, graph->object.context, STREAM_DEFAULT) : NULL;
   if (!stream) return NULL;
-  for (size_t i = 0; i < graph->held.count; i++) {
-    if (!check_still_there(call, graph->held.items[i]->owner)) return NULL;
+  for (size_t i = 0; i < graph->capture.held.count; i++) {
+    if (!check_still_there(call, graph->capture.held.items[i]->owner)) return NULL;
   }
   if (!CU(call, cuGraphLaunch, graph->executable, stream->handle)) return NULL;
 
   usage_add(&graph->usage, stream);
-  usages_add(graph->held.items, graph->held.count, stream);
+  usages_add(graph->capture.held.items, graph->capture.held.count, stream);
   return NULL;
 }
 

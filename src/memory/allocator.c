@@ -1,6 +1,7 @@
 #include "memory/allocator.h"
 
 #include "device/resource.h"
+#include "memory/capture.h"
 #include "napi/binding.h"
 #include "napi/collect.h"
 #include "napi/core_lock.h"
@@ -150,6 +151,20 @@ static napi_value allocate(call_t *call) {
   return memory_add_to_table(call, memory, call->args[0]);
 }
 
+static memory_t *take_for_stream(call_t *call, context_t *context, size_t bytes,
+                                 const stream_t *writer) {
+  size_class_t class = size_class_of(bytes);
+  capture_t *capture = capture_of(writer);
+  memory_t *memory = capture ? capture_take_spare(capture, context, class.capacity) : NULL;
+  if (memory) {
+    memory->length = bytes;
+    return memory;
+  }
+  memory = take(call, context, bytes, class, writer);
+  if (memory && capture) capture_add_temporary(capture, memory);
+  return memory;
+}
+
 // allocateInOrder(owner, device, bytes, stream): for what that stream, 0 for the default, writes
 // first.
 static napi_value allocate_in_order(call_t *call) {
@@ -162,7 +177,7 @@ static napi_value allocate_in_order(call_t *call) {
   collect_if_due(call, BUDGET_DEVICE);
   stream_t *writer = id ? resource_get_by_id(call, id, &stream_class)
                         : stream_for_role(call, context, STREAM_DEFAULT);
-  memory_t *memory = writer ? take(call, context, bytes, size_class_of(bytes), writer) : NULL;
+  memory_t *memory = writer ? take_for_stream(call, context, bytes, writer) : NULL;
   return memory_add_to_table(call, memory, call->args[0]);
 }
 

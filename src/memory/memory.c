@@ -56,11 +56,24 @@ static void memory_retire(object_t *object) {
   }
 }
 
+static void memory_disown(object_t *object) {
+  memory_t *memory = (memory_t *)object;
+  if (!memory->spare_list) return;
+  core_lock();
+  // Another thread's capture may have ended since the look above.
+  if (memory->spare_list) {
+    list_remove(&object->link);
+    list_prepend(memory->spare_list, &object->link);
+  }
+  core_unlock();
+}
+
 const object_class_t memory_class = {
     .name = "buffer",
     .retire = memory_retire,
     .is_idle = memory_is_idle,
     .destroy = memory_destroy,
+    .disown = memory_disown,
     .evict = submit_for_freeing,
 };
 

@@ -36,6 +36,9 @@ struct memory {
   usage_t *usage;
   usage_t own_usage;
 
+  // For a temporary of a capture under way: where it goes when JavaScript lets go of it.
+  _Atomic(link_t *) spare_list;
+
   host_pages_t *pages;
   host_reference_t *host_reference;
   object_t *import;

@@ -29,19 +29,21 @@ static use_t *use_for(usage_t *usage, const stream_t *stream) {
   return &grown[usage->more_count++];
 }
 
-static void usage_list_add(usage_list_t *list, usage_t *usage) {
+bool usage_list_add(usage_list_t *list, usage_t *usage) {
+  if (usage->held_by == list) return true;
   if (list->count == list->capacity) {
     size_t capacity = MAX(16, 2 * list->capacity);
     usage_t **grown = realloc(list->items, capacity * sizeof(usage_t *));
     if (!grown) {
       list->is_incomplete = true;
-      return;
+      return false;
     }
     list->items = grown;
     list->capacity = capacity;
   }
   object_retain(usage->owner);
   list->items[list->count++] = usage;
+  return true;
 }
 
 static int compare_usages(const void *left, const void *right) {

@@ -15,6 +15,9 @@ typedef struct usage {
   use_t first;
   use_t *more;
   unsigned more_count;
+  // The list of a capture under way that already holds this as a temporary, and must hold it only
+  // once for the count of its holders to mean anything.
+  _Atomic(struct usage_list *) held_by;
 } usage_t;
 
 // The usages that a graph's captured work touches. Each item holds one reference to its owner.
@@ -26,6 +29,7 @@ typedef struct usage_list {
   bool is_incomplete;
 } usage_list_t;
 
+bool usage_list_add(usage_list_t *list, usage_t *usage);
 void usage_list_drop_repeats(usage_list_t *list);
 void usage_list_free(usage_list_t *list);
 
