@@ -1,4 +1,4 @@
-// The addon's entry point, which exports every binding. native.d.ts, in lib/, gives their types.
+// The addon's entry point, which exports every binding. lib/native/native.d.ts gives their types.
 
 #include "napi/binding.h"
 #include "napi/instance.h"

@@ -10,7 +10,8 @@
 
 static os_rwlock_t lock = OS_RWLOCK_INIT;
 static atomic_bool exiting;
-// Held by a thread that waits to close the lock. Busy Workers would otherwise never leave it empty.
+// A thread holds this while it waits for the exclusive lock, which stops new readers. Busy Workers
+// could otherwise keep the lock shared for ever.
 static os_mutex_t turnstile = OS_MUTEX_INIT;
 static atomic_int waiting_writers;
 
@@ -38,7 +39,7 @@ void driver_relock_exclusive(void) {
 void driver_lock_shared_in_background(void) {
   static os_mutex_t parked = OS_MUTEX_INIT;
   static os_cond_t never = OS_COND_INIT;
-  // It skips the turnstile, since a thread inside may be waiting for this one.
+  // This skips the turnstile, because a thread that holds the lock may be waiting for this one.
   os_read_lock(&lock);
   if (!exiting) return;
   driver_unlock();

@@ -215,6 +215,7 @@ typedef struct {
 } gl_binding_t;
 
 bool opengl_open_egl(void);
-// Whoever made the context. Opens no library that the process has not loaded already.
+// Gives the thread's current context, whichever library made it. This opens no library that the
+// process has not loaded already.
 gl_binding_t opengl_current(void);
 bool opengl_bind(gl_binding_t binding);

@@ -6,8 +6,8 @@
 #include "os/os.h"
 #include "util/list.h"
 
-// Waking a thread takes tens of microseconds, which is a short copy's whole time. So a thread looks
-// out for this long before it sleeps.
+// Waking a thread takes tens of microseconds, which is as long as a short copy. So a thread polls
+// for work for this long before it sleeps.
 #define SPIN_US 100
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 static os_mutex_t mutex = OS_MUTEX_INIT;
 static os_cond_t has_work = OS_COND_INIT;
 static os_cond_t group_finished = OS_COND_INIT;
-// Those with tasks that nobody has started.
+// The groups that have tasks which no thread has started.
 static link_t groups = LIST_INIT(groups);
 static atomic_int unstarted_tasks;
 static int thread_count;

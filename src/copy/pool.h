@@ -1,4 +1,5 @@
-// Threads that help with large host copies. They start on first need and sleep in between.
+// The copy pool: threads that help with large host copies. They start on first need and sleep in
+// between.
 #pragma once
 
 #define COPY_POOL_LIMIT 14

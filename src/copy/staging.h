@@ -1,5 +1,5 @@
-// Pinned slots through which ordinary host memory reaches the GPU. A staging has two, so that one
-// thread can fill or empty one while the GPU works on the other.
+// Staging buffers: pinned memory through which ordinary host memory reaches the GPU. Each has two
+// slots, so that a thread can fill or empty one while the GPU works on the other.
 #pragma once
 
 #include "stream/stream.h"
@@ -11,9 +11,9 @@
 typedef struct {
   uint8_t *data;
   CUevent done;
-  // The GPU may still be using it, perhaps for the staging's last borrower.
+  // The GPU may still be using the slot, perhaps for an earlier transfer.
   bool in_flight;
-  // `done` was recorded behind that use. Otherwise only the stream can tell.
+  // `done` was recorded after that use. If not, only the stream can tell when the use has ended.
   bool has_event;
   // The part of the present transfer that it carries.
   size_t offset;
@@ -29,12 +29,11 @@ typedef struct {
 } staging_buffer_t;
 
 typedef enum {
-  // Wait for a staging if all are out.
+  // Wait for a staging buffer if all are in use.
   STAGING_REQUIRED,
   STAGING_OPTIONAL,
-  // Optional, and to be kept after the call returns. Only some staging_buffers may be, or a
-  // blocking copy
-  // could wait for a staging that its own thread holds.
+  // Optional, and kept after the call returns. Only some of the buffers may be kept, or a blocking
+  // copy could wait for ever for one that its own thread holds.
   STAGING_KEPT,
 } staging_need_t;
 

@@ -1,7 +1,7 @@
 // Copies between ordinary host memory and a buffer. The driver never sees the host pointer, so it
-// does not matter whether that is registered, wholly or in part. A blocking copy runs to its end;
-// a promised one runs in slices, and between two the host's bytes may move or vanish. Only
-// into an array that no user has seen yet can the slices run on another thread.
+// does not matter whether that is registered, wholly or in part. A blocking copy runs to its end. A
+// promised one runs in slices, and between two slices the host's bytes may move or vanish. So the
+// slices may run on another thread only when they fill an array that no user has seen yet.
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@
 #include "os/os.h"
 #include "stream/wait.h"
 
-// Each slice ends with threads waiting for the slowest, so a shorter one loses more of the rate.
+// Each slice ends with the threads waiting for the slowest, so shorter slices lower the throughput.
 #define SLICE_US 1500
 #define UNATTENDED_SLICE_US 20000
 #define NO_DEADLINE INT64_MAX
@@ -23,11 +23,11 @@
 // What a thread can copy in the time that the driver takes over one more chunk.
 #define UPLOAD_OVERHEAD_BYTES (64 * KIB)
 #define DOWNLOAD_OVERHEAD_BYTES (16 * KIB)
-// Calling a helper has to be worth this much copying.
+// Waking another thread of the copy pool pays only if it has this much to copy.
 #define BYTES_PER_THREAD (256 * KIB)
 
 typedef struct {
-  // Done unless a thread of its own is running it.
+  // This reads as done, except while a background thread is running the transfer.
   job_t job;
   atomic_bool is_dropped;
   place_t place;
@@ -140,7 +140,9 @@ static void note_unfinished_work(transfer_t *transfer) {
   }
 }
 
-// The GPU waits for the first chunk, and pays for each one. The sum is least at the geometric mean.
+// Large chunks keep the GPU waiting for the first one, and small ones each add the driver's
+// overhead. The total is least when a chunk is the geometric mean of the overhead and the whole
+// copy.
 static size_t chunk_for(size_t bytes, bool is_upload) {
   size_t overhead = is_upload ? UPLOAD_OVERHEAD_BYTES : DOWNLOAD_OVERHEAD_BYTES;
   size_t chunk = SMALLEST_CHUNK;
@@ -163,7 +165,7 @@ static void acquire_staging(call_t *call, transfer_t *transfer) {
         staging_acquire(call, context, blocking ? need : STAGING_KEPT, &is_new);
     if (!staging) break;
     transfer->staging_buffers[transfer->staging_count++] = staging;
-    // Making a staging takes about a slice's time.
+    // Making a staging buffer takes about as long as a slice, so each slice makes at most one.
     if (is_new && !blocking && transfer->job.is_done) break;
   }
   if (call->status == CUDA_ERROR_OUT_OF_MEMORY && transfer->staging_count > 0)
@@ -260,7 +262,8 @@ static void transfer_retire(object_t *object) {
   free(transfer);
 }
 
-// The host array may be collected next.
+// The host array may be collected as soon as this returns, so the background thread has to stop
+// first.
 static void transfer_disown(object_t *object) {
   transfer_t *transfer = (transfer_t *)object;
   transfer->is_dropped = true;
@@ -305,7 +308,8 @@ static napi_value step(call_t *call) {
   return make_number(call, transfer->staging_count > 0 ? STEP_STALLED : STEP_NO_STAGING);
 }
 
-// It stops where a slice moves nothing. The next transferStep finds out why, or that all is done.
+// This stops when a slice moves nothing. The next transferStep finds out whether the transfer has
+// finished, stalled or failed.
 static void *run_unattended(void *data) {
   transfer_t *transfer = data;
   thread_allow_during_captures();

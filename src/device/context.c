@@ -84,7 +84,8 @@ bool context_enter(call_t *call, context_t *context) {
   if (!CU(call, cuCtxGetCurrent, &current)) return false;
   if (current != context->handle) {
     if (!CU(call, cuCtxSetCurrent, context->handle)) return false;
-    // A thread with no context is on device 0 already, so that one can stay and save the switch.
+    // A thread with no context counts as being on device 0. So device 0's context can stay current
+    // after the call, which saves switching the next time.
     bool stays = !current && context->ordinal == 0;
     if (!call->must_restore && !stays) {
       call->must_restore = true;

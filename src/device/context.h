@@ -39,7 +39,7 @@ struct context {
   _Atomic(context_t *) peers[MAX_DEVICES];
   atomic_bool wants_wide_fill;
   _Atomic(CUfunction) wide_fill;
-  // Keeps the structs of earlier resets reachable.
+  // The context from before the last reset. It is never freed, since old objects point to it.
   context_t *predecessor;
 
   // The rest is guarded by the core lock.

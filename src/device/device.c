@@ -67,7 +67,7 @@ static napi_value get_flags(call_t *call) {
 
 static napi_value set_flags(call_t *call) {
   device_t *device = arg_device(call, 0);
-  // Every primary context maps host memory, and the driver refuses to be asked for it.
+  // Every primary context maps host memory, and the driver refuses the flag that asks for that.
   uint32_t flags = arg_uint(call, 1) & ~(uint32_t)CU_CTX_MAP_HOST;
   if (!call->failed) CU(call, cuDevicePrimaryCtxSetFlags, device->handle, flags);
   return NULL;

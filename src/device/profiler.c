@@ -1,5 +1,5 @@
-// NVTX ranges. NVTX has no library of its own: a profiler names one of its own in the environment,
-// and that fills in a table of functions.
+// NVTX ranges. NVTX has no library: a profiler names its own in the environment, and that library
+// fills in a table of functions.
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "os/os.h"
 
 #define NVTX_VERSION 3
-// More than NVTX has of either.
+// These exceed the number of NVTX's modules, and of the functions in each.
 #define MODULE_LIMIT 8
 #define SLOT_LIMIT 32
 

@@ -25,7 +25,7 @@ typedef struct CUctx_st {
   // A bit for each physical device that it may reach.
   unsigned peers;
   CUstream legacy_stream;
-  // Set by a kernel that faults. It is for good: not even a reset clears it.
+  // Set by a kernel that faults. It is permanent: not even a reset clears it.
   CUresult fault;
 } context_t;
 
@@ -63,7 +63,7 @@ int device_attribute(CUdevice_attribute attribute);
 // context.c
 CUresult current_context(context_t **context);
 
-// handle.c. A handle that is stale or invented is found out without being read.
+// handle.c. A stale or invented handle is detected without reading the memory that it points to.
 void *handle_create(size_t bytes, handle_kind_t kind, context_t *context,
                     void (*destroy)(handle_t *));
 bool handle_is_valid(const void *handle, handle_kind_t kind);

@@ -15,7 +15,8 @@ static struct {
 static CUresult admit(const char *function) {
   await_exclusive_drains();
   bool explains_errors = strcmp(function, "cuGetErrorString") == 0;
-  // Our threads call this as they start, which is at no moment that a test could plan for.
+  // Our threads call this as they start, and a test cannot predict when that is. So it never counts
+  // towards a planned failure.
   if (strcmp(function, "cuThreadExchangeStreamCaptureMode") == 0) return CUDA_SUCCESS;
   if (planned_failure.status != CUDA_SUCCESS && !explains_errors &&
       (!planned_failure.function[0] || strcmp(planned_failure.function, function) == 0) &&
@@ -46,8 +47,8 @@ DRIVER_FUNCTIONS(X)
 #undef X
 
 // Lets `calls_to_skip` calls of a function pass, or of any function if the name is empty, and fails
-// the next with `status`. Status 0 plans nothing. Returns whether an earlier plan had yet to
-// strike.
+// the next with `status`. Status 0 plans nothing. Returns whether an earlier planned failure had
+// yet to happen.
 EXPORT int cudajsEmulatorFailCall(const char *function, int calls_to_skip, int status) {
   os_lock(&emulator_mutex);
   bool was_waiting = planned_failure.status != CUDA_SUCCESS;
@@ -58,7 +59,7 @@ EXPORT int cudajsEmulatorFailCall(const char *function, int calls_to_skip, int s
   return was_waiting;
 }
 
-// The function that a plan last struck.
+// The name of the function that a planned failure last made fail.
 EXPORT const char *cudajsEmulatorFailedCall(void) {
   os_lock(&emulator_mutex);
   const char *function = planned_failure.struck;

@@ -9,7 +9,7 @@
 // As in the driver, small allocations lie side by side in a block, which IPC shares whole.
 #define SHARED_BLOCK_BYTES (2 * MIB)
 #define ALIGNMENT 512
-// Junk commits pages, so a large allocation gets it only at both ends.
+// Writing junk commits the pages, so a large allocation gets junk only at its two ends.
 #define JUNK_BYTES (2 * MIB)
 
 static void *ranges;

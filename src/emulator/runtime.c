@@ -6,7 +6,7 @@
 #include "emulator/exported.h"
 
 #define ADDRESS(pointer) ((CUdeviceptr)(uintptr_t)(pointer))
-// The first makes sure of the driver before the call, and the second of a context too.
+// ON_DRIVER initializes the driver before the call. IN_CONTEXT also makes a context current.
 #define ON_DRIVER(call) (note(cuInit(0)) ? last_error : note(call))
 #define IN_CONTEXT(call) (note(enter_current()) ? last_error : note(call))
 

@@ -21,7 +21,7 @@ typedef struct {
   cudajs_thread_t *builtins;
   ucontext_t scheduler;
   uint8_t *stacks;
-  // By thread index. `met` is what each brought to its last meeting.
+  // These are indexed by thread. `met` is the value that each passed to its last warp operation.
   fiber_t *fibers;
   uint64_t *met;
   unsigned size;

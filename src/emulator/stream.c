@@ -109,7 +109,8 @@ CUresult emulated_cuStreamCreateWithPriority(CUstream *phStream, unsigned flags,
   stream_t *stream = handle_create(sizeof *stream, HANDLE_STREAM, context, stream_destroy);
   if (!stream) return CUDA_ERROR_OUT_OF_MEMORY;
   list_init(&stream->tasks);
-  // New ones go to the front, behind any drain that is under way.
+  // A new stream goes to the front of the list, so that a drain which is under way does not visit
+  // it.
   list_prepend(&running, &stream->running);
   stream->has_work = (os_cond_t)OS_COND_INIT;
   stream->priority = priority > 0 ? 0 : priority;

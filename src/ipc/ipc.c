@@ -90,8 +90,8 @@ static share_t *share_create(call_t *call, const object_class_t *class, void *ta
   return share;
 }
 
-// Returns the shared object, held. Several foreign buffers can lie in one allocation, so a memory
-// also has to cover the bytes that are wanted.
+// Returns a new reference to the shared object. Several foreign buffers can lie in one allocation,
+// so a memory also has to cover the bytes that are wanted.
 static void *find_shared(const object_class_t *class, const uint8_t *handle, size_t offset,
                          size_t bytes, size_t *start) {
   object_t *found = NULL;
@@ -142,7 +142,8 @@ static napi_value add_export(call_t *call, void *target, const void *handle, siz
   return make_opened(call, table_add(call, share, call->args[0], NO_COST), start);
 }
 
-// An importer can reach the whole size class, where an earlier owner's bytes may remain.
+// Zeroes the bytes between the length and the capacity. An importer can read them, and they may
+// still hold an earlier owner's data.
 static bool clear_slack(call_t *call, memory_t *memory) {
   if (memory->kind != &device_memory_kind || memory->was_exported) return true;
   stream_t *stream = stream_for_role(call, memory->object.context, STREAM_BLOCKING);

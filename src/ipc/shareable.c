@@ -1,5 +1,5 @@
-// Device memory that passes between processes as a file descriptor. It has no neighbours, and lasts
-// for as long as any process holds it.
+// Device memory that passes between processes as a file descriptor. It shares its allocation with
+// nothing else, and lasts for as long as any process holds it.
 
 #include "memory/memory.h"
 #include "napi/binding.h"
@@ -8,7 +8,7 @@
 
 #define AS_DESCRIPTOR CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
 
-// It belongs to no context, so a reset has not freed it.
+// This memory belongs to no context, so it has to be freed even after a reset.
 static void free_shareable(memory_t *memory, bool context_alive) {
   if (memory->ptr) {
     driver.cuMemUnmap(memory->ptr, memory->capacity);

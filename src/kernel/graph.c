@@ -12,8 +12,8 @@
 
 typedef struct {
   object_t object;
-  // Until the capture ends. It is a stream of its own, so that other threads can go on waiting for
-  // the user's stream, and a capture that fails cannot spoil that.
+  // The stream that records the work, or null once the capture has ended. It is not the user's
+  // stream, so other threads can go on waiting for that one, and a failed capture cannot spoil it.
   stream_t *recorder;
   CUgraphExec executable;
   usage_t usage;
@@ -110,7 +110,8 @@ static napi_value end(call_t *call) {
   return NULL;
 }
 
-// Holding cannot stop these two things from taking memory away.
+// A device reset, or a lender that takes its memory back, ends a buffer even while the graph holds
+// it.
 static bool check_still_there(call_t *call, const object_t *object) {
   if (!object->context->alive) {
     return fail(call, FAILURE_DISPOSED, "The graph uses memory of device %d, which was reset",

@@ -12,8 +12,8 @@
 #define MAX_PARAMETERS 1024
 #define DEFAULT_SHARED_LIMIT (48 * KIB)
 
-// What lib/launch-block.js writes for each launch, so that one crossing into C does it all. After
-// it come a pointer_t for each array, and then the parameters' bytes.
+// What lib/kernel/launch-block.js writes for each launch, so that a launch needs only one call into
+// C. After it come a pointer_t for each array, and then the parameters' bytes.
 typedef struct {
   // 0 for the default stream.
   double stream;
@@ -154,7 +154,8 @@ static napi_value best_block(call_t *call) {
   return make_number(call, threads);
 }
 
-// Both of these would fault the GPU, and so end the context.
+// Refuses memory that the kernel's device cannot reach, and a misaligned address. Either would
+// fault the GPU, and so end the context.
 static bool check_pointer(call_t *call, const context_t *context, place_t place,
                           const pointer_t *pointer) {
   const memory_t *memory = place.memory;
@@ -203,7 +204,8 @@ static bool enqueue(call_t *call, const launch_t *launch, CUfunction function, C
   return CU(call, cuLaunchKernelEx, &config, function, parameters, NULL);
 }
 
-// kernelAttach(kernel, block, offsets): finding the block anew for each launch would be slow.
+// kernelAttach(kernel, block, offsets): remembers where the launch block lies, because reading it
+// from an argument on each launch would be slow.
 static napi_value attach(call_t *call) {
   kernel_t *kernel = arg_kernel(call, 0);
   bytes_t block = arg_bytes(call, 1);
@@ -255,7 +257,8 @@ static napi_value launch_kernel(call_t *call) {
                          ? resource_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
                          : stream_for_role(call, context, STREAM_DEFAULT);
   if (!stream || !allow_shared(call, kernel, launch->shared_bytes)) return NULL;
-  // The right context is nearly always current, so it is only seen to after a refusal.
+  // The right context is nearly always current already. To save a driver call on each launch, it is
+  // made current only if the first try is refused.
   if (!enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
     call_clear_failure(call);
     if (!context_enter(call, context) ||

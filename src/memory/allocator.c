@@ -55,7 +55,7 @@ static bool recycle(memory_t *memory) {
   if (!memory->ptr || size_class_of(memory->capacity).capacity != memory->capacity) return false;
 
   core_lock();
-  // An importer may outstay its welcome, so an exported block never gets another owner.
+  // An importer may still have the block mapped, so an exported block never gets another owner.
   bool kept =
       context->alive && !memory->was_exported &&
       context->stats[STAT_CACHED] + memory->capacity <= context->total_memory / CACHE_DIVISOR;
@@ -120,7 +120,7 @@ static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class
   memory_t *memory = is_cacheable ? take_cached(context, class, writer) : NULL;
   if (!memory) memory = take_new(call, context, class.capacity);
   while (!memory && bytes <= context->total_memory && reclaim_after_failure(call)) {
-    // Short of memory, a large block is worth having even without its size class's slack.
+    // When memory is short, a large block may fit only if it is not rounded up to its size class.
     size_t capacity = MIN(class.capacity, whole_driver_blocks(bytes));
     memory = take_new(call, context, capacity);
   }

@@ -32,7 +32,8 @@ struct memory {
   // Set once whoever lent the bytes has taken them back. It is the message that each use fails
   // with.
   const char *revoked;
-  // Its own, except for a module's variable, which any launch from that module may touch.
+  // Points to `own_usage`. A module's variable uses the module's instead, because any launch from
+  // that module may touch it.
   usage_t *usage;
   usage_t own_usage;
 

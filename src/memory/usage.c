@@ -86,7 +86,7 @@ void usages_add(usage_t *const *usages, size_t count, stream_t *stream) {
   }
   core_unlock();
 
-  // Work that cannot be remembered has to be finished.
+  // With no memory to record the use, the only safe course is to wait for the work now.
   if (!is_remembered) driver.cuStreamSynchronize(stream->handle);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 
 // Guarded by the core lock.
 typedef struct usage {
-  // What holding keeps this in being.
+  // The object that contains this. Holding that object keeps this valid.
   object_t *owner;
   use_t first;
   use_t *more;
@@ -41,7 +41,7 @@ static inline void usage_add(usage_t *usage, stream_t *stream) {
   usages_add(&usage, 1, stream);
 }
 
-// Visits each stream that has pending work, pinned.
+// Visits each stream that has pending work, with a lease on it.
 bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data);
 // Blocks until the work is done.
 bool usage_synchronize(call_t *call, usage_t *usage);

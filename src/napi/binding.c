@@ -4,9 +4,8 @@
 #include "napi/instance.h"
 
 // V8's profiler tells native functions apart by their C entry point, and Node gives the same one to
-// every Node-API function, whatever its callback. So a profile shows them all under the name of an
-// arbitrary one. With one name for all, it is at least true, and the caller shows which call it
-// was.
+// every Node-API function. So a profile shows them all under the name of an arbitrary one. Giving
+// them all one name keeps the profile truthful, and the JavaScript caller shows which call it was.
 #define FUNCTION_NAME "cudajs native call"
 
 // JavaScript builds the error, as makeError(kind, message, function, status, isFatal, code).
@@ -49,7 +48,7 @@ static napi_value dispatch(napi_env env, napi_callback_info info) {
   driver_unlock();
 
   if (!call.failed) return result;
-  // Building the error runs JavaScript, which must not happen inside the gate.
+  // Building the error runs JavaScript, which must not happen while the driver lock is held.
   throw_failure(&call);
   call_clear_failure(&call);
   return NULL;

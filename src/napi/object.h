@@ -28,11 +28,11 @@ typedef struct {
 struct object {
   const object_class_t *class;
   atomic_uint refs;
-  // Null for what a device reset does not end.
+  // Null for an object that survives a device reset.
   context_t *context;
   // Its place in the one list that holds it: a cache's, the poller's or the reaper's.
   link_t link;
-  // The reaper's own.
+  // Only the reaper uses these two.
   uint64_t reaper_sequence;
   size_t stalling_bytes;
 };

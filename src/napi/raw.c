@@ -1,5 +1,4 @@
-// Calls for the one-to-one bindings. lib/raw does the marshalling, and addresses are taken on
-// trust.
+// Calls for the one-to-one bindings. lib/raw converts the arguments, and addresses are not checked.
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,5 @@
-// An NCCL communicator. JavaScript submits requests, and a thread of its own, the conductor, makes
-// every call to NCCL. So a dead peer is noticed, and its kernel ended, even while JavaScript
-// blocks.
+// An NCCL communicator. JavaScript submits requests, and the communicator's progress thread makes
+// every call to NCCL.
 #pragma once
 
 #include "memory/memory.h"
@@ -42,12 +41,12 @@ typedef struct {
   ncclUniqueId id;
   int rank;
   int size;
-  // For requests that name none, so that waiting for a peer holds up nothing else.
+  // The stream for requests that name none, so that waiting for a peer holds up no other work.
   stream_t *stream;
   atomic_bool is_disposed;
   // In place from when the progress thread starts until it has left NCCL.
   reset_blocker_t reset_blocker;
-  // Guarded by the conductors' lock.
+  // Guarded by the progress threads' lock.
   link_t requests;
 } communicator_t;
 

@@ -1,5 +1,5 @@
-// The thread behind a communicator. NCCL is in its non-blocking mode, in which alone a join or a
-// first connection can be given up.
+// The thread behind a communicator. It uses NCCL's non-blocking mode, because only that lets a join
+// or a first connection be aborted.
 
 #include "nccl/progress_thread.h"
 
@@ -9,13 +9,14 @@
 #include "os/os.h"
 
 #define CONFIG_MAGIC 0xcafebeef
-// The release that added `blocking`. NCCL reads no further into a config that claims to be of it.
+// The NCCL release that added `blocking`. Given this version, NCCL reads none of the later fields.
 #define CONFIG_VERSION 21400
-// As in the poller, but finer, since the next request starts only when this one is seen to end.
+// The thread sleeps for this fraction of a request's age. That is less than the poller does,
+// because the next request starts only when this one is seen to end.
 #define AGE_DIVISOR 128
-// A sleep overshoots by about half of this. Until it would be so long, the thread spins.
+// A sleep overshoots by about half of this, so the thread spins rather than take a shorter one.
 #define SHORTEST_SLEEP_US 100
-// How long it stays awake for the next request, which in a loop is about to come.
+// How long the thread stays awake after a request, since in a loop the next one follows at once.
 #define LINGER_US 500
 #define LONGEST_SLEEP_US 8000
 #define EXIT_PATIENCE_US 5000000
@@ -169,7 +170,8 @@ static void leave(progress_t *progress) {
   progress->has_left = true;
 }
 
-// It is inside the gate throughout, so the reaper cannot close that and then stall behind NCCL.
+// This holds the driver lock throughout. Otherwise the reaper could take the lock exclusively, and
+// then stall every thread while its free waits for NCCL's kernel.
 static void serve(progress_t *progress, request_t *request) {
   progress->started_at = os_now_us();
   progress->timeout_us = request->timeout_us;

@@ -5,7 +5,7 @@
 #include "nccl/communicator.h"
 
 bool progress_thread_start(call_t *call, communicator_t *communicator);
-// The conductor holds the request until it is done.
+// The progress thread holds the request until it is done.
 void progress_thread_submit(communicator_t *communicator, request_t *request);
 // Aborts what is under way, fails what is queued, and ends the thread.
 void progress_thread_stop(communicator_t *communicator);

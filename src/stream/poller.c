@@ -6,7 +6,8 @@
 #include "napi/core_lock.h"
 #include "stream/wait.h"
 
-// It sleeps for this fraction of the youngest wait's age, which bounds how late news can be.
+// The poller sleeps for this fraction of the youngest wait's age, which bounds how late a
+// notification can be.
 #define AGE_DIVISOR 16
 // A shorter sleep than this overshoots by more than its own length, so the poller spins instead.
 #define SHORTEST_SLEEP_US 10

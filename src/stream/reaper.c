@@ -6,10 +6,10 @@
 
 #define SHORTEST_RETRY_US 1000
 #define LONGEST_RETRY_US 32000
-// How long other threads are kept outside the gate at a time.
+// How long the reaper may hold the driver lock exclusively at a time.
 #define EXCLUSIVE_LOCK_US 1000
-// This share of a device may wait for it to be idle. A small object counts as a large one, so that
-// their number is bounded too.
+// Memory up to this share of a device may wait for an idle moment before it is freed. A small
+// object counts as LEAST_STALLING_BYTES, so that the number of objects is bounded too.
 #define BACKLOG_DIVISOR 8
 #define LEAST_STALLING_BYTES MIB
 
@@ -17,7 +17,7 @@ static link_t submitted = LIST_INIT(submitted);
 static uint64_t last_sequence;
 // Every object up to this sequence is destroyed.
 static uint64_t finished_sequence;
-// Somebody is blocked until this one.
+// A thread is blocked in reaper_drain until every object up to this sequence is destroyed.
 static uint64_t awaited_sequence;
 static atomic_size_t backlog_bytes;
 static os_cond_t has_work = OS_COND_INIT;
@@ -64,8 +64,8 @@ static bool can_be_put_off(const object_t *object, uint64_t urgent_sequence) {
          backlog_bytes <= object->context->total_memory / BACKLOG_DIVISOR;
 }
 
-// With the gate closed, nobody can queue work between the look at the streams and the free.
-// Returns whether it ran out of time.
+// This holds the driver lock exclusively, so that nobody can queue work between finding the streams
+// idle and freeing. Returns whether it ran out of time.
 static bool destroy_on_idle_devices(link_t *pending) {
   if (!driver_try_lock_exclusive_in_background()) return false;
   enum { UNKNOWN, IDLE, BUSY } states[MAX_DEVICES] = {UNKNOWN};
@@ -85,7 +85,7 @@ static bool destroy_on_idle_devices(link_t *pending) {
   return is_late;
 }
 
-// Returns whether more could be done at once.
+// Returns whether there is more that could be destroyed straight away.
 static bool destroy_what_can_be(link_t *pending, uint64_t urgent_sequence) {
   bool some_put_off = false;
   LIST_FOR_EACH (item, pending) {

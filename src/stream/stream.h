@@ -22,7 +22,7 @@ struct stream {
   CUevent probe;
   ticket_t probed;
 
-  // Set for good on a stream that exists only to capture this graph.
+  // On a stream that exists only to capture a graph: the list of what that graph holds.
   struct usage_list *capture;
 
   // The poller's last pass in which the stream was found busy.
@@ -45,17 +45,17 @@ static inline ticket_t stream_issue(stream_t *stream) {
 
 void stream_advance(stream_t *stream, ticket_t completed);
 
-// Keeps the stream's handle valid without holding the stream, if the ticket is still pending.
-// Needs the core lock, as does taking the pin away again.
+// Takes a lease if the ticket is still pending. A lease keeps the stream's handle valid without
+// holding the stream. Taking one needs the core lock, and so does giving it back.
 bool stream_lease_if_pending(stream_t *stream, ticket_t ticket);
 
-// These two take a stream that is held or pinned.
+// These two take a stream that the caller holds or leases.
 bool stream_synchronize(call_t *call, stream_t *stream);
 // Whether the ticket's work can no longer touch memory. Never blocks.
 bool stream_has_passed(stream_t *stream, ticket_t ticket);
 
 typedef bool (*stream_visitor_t)(call_t *call, stream_t *stream, ticket_t ticket, void *data);
-// Visits every stream in the process, or in one context, pinned and with a new ticket.
+// Visits every stream in the process, or in one context, with a lease on it and a new ticket.
 bool streams_visit(call_t *call, context_t *context, stream_visitor_t visit, void *data);
 // Whether nothing is queued on any of the context's streams, even through a raw handle.
 bool streams_are_idle(context_t *context);

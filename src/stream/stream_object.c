@@ -31,7 +31,8 @@ static void stream_destroy(object_t *object, bool context_alive) {
   stream_struct_recycle(stream);
 }
 
-// The handle's owner may destroy it next, so nothing must be left to ask about.
+// A borrowed handle's owner may destroy it next. So this finishes the stream's work now, and
+// nothing needs to query the handle later.
 static void stream_disown(object_t *object) {
   stream_t *stream = (stream_t *)object;
   if (!stream->is_borrowed) return;

@@ -11,7 +11,7 @@ typedef struct {
   struct wait *watcher;
 } job_t;
 
-// Tells its watcher at once, which the poller would do only at its next look.
+// Marks the job done and notifies its watcher at once, rather than at the poller's next pass.
 void job_finish(job_t *job);
 
 typedef struct wait {
