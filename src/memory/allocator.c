@@ -1,6 +1,7 @@
 #include "memory/allocator.h"
 
 #include "device/resource.h"
+#include "memory/capture.h"
 #include "napi/binding.h"
 #include "napi/collect.h"
 #include "napi/core_lock.h"
@@ -54,7 +55,7 @@ static bool recycle(memory_t *memory) {
   if (!memory->ptr || size_class_of(memory->capacity).capacity != memory->capacity) return false;
 
   core_lock();
-  // An importer may outstay its welcome, so an exported block never gets another owner.
+  // An importer may still have the block mapped, so an exported block never gets another owner.
   bool kept =
       context->alive && !memory->was_exported &&
       context->stats[STAT_CACHED] + memory->capacity <= context->total_memory / CACHE_DIVISOR;
@@ -119,7 +120,7 @@ static memory_t *take(call_t *call, context_t *context, size_t bytes, size_class
   memory_t *memory = is_cacheable ? take_cached(context, class, writer) : NULL;
   if (!memory) memory = take_new(call, context, class.capacity);
   while (!memory && bytes <= context->total_memory && reclaim_after_failure(call)) {
-    // Short of memory, a large block is worth having even without its size class's slack.
+    // When memory is short, a large block may fit only if it is not rounded up to its size class.
     size_t capacity = MIN(class.capacity, whole_driver_blocks(bytes));
     memory = take_new(call, context, capacity);
   }
@@ -150,6 +151,20 @@ static napi_value allocate(call_t *call) {
   return memory_add_to_table(call, memory, call->args[0]);
 }
 
+static memory_t *take_for_stream(call_t *call, context_t *context, size_t bytes,
+                                 const stream_t *writer) {
+  size_class_t class = size_class_of(bytes);
+  capture_t *capture = capture_of(writer);
+  memory_t *memory = capture ? capture_take_spare(capture, context, class.capacity) : NULL;
+  if (memory) {
+    memory->length = bytes;
+    return memory;
+  }
+  memory = take(call, context, bytes, class, writer);
+  if (memory && capture) capture_add_temporary(capture, memory);
+  return memory;
+}
+
 // allocateInOrder(owner, device, bytes, stream): for what that stream, 0 for the default, writes
 // first.
 static napi_value allocate_in_order(call_t *call) {
@@ -162,7 +177,7 @@ static napi_value allocate_in_order(call_t *call) {
   collect_if_due(call, BUDGET_DEVICE);
   stream_t *writer = id ? resource_get_by_id(call, id, &stream_class)
                         : stream_for_role(call, context, STREAM_DEFAULT);
-  memory_t *memory = writer ? take(call, context, bytes, size_class_of(bytes), writer) : NULL;
+  memory_t *memory = writer ? take_for_stream(call, context, bytes, writer) : NULL;
   return memory_add_to_table(call, memory, call->args[0]);
 }
 

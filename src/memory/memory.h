@@ -32,9 +32,13 @@ struct memory {
   // Set once whoever lent the bytes has taken them back. It is the message that each use fails
   // with.
   const char *revoked;
-  // Its own, except for a module's variable, which any launch from that module may touch.
+  // Points to `own_usage`. A module's variable uses the module's instead, because any launch from
+  // that module may touch it.
   usage_t *usage;
   usage_t own_usage;
+
+  // For a temporary of a capture under way: where it goes when JavaScript lets go of it.
+  _Atomic(link_t *) spare_list;
 
   host_pages_t *pages;
   host_reference_t *host_reference;

@@ -29,19 +29,21 @@ static use_t *use_for(usage_t *usage, const stream_t *stream) {
   return &grown[usage->more_count++];
 }
 
-static void usage_list_add(usage_list_t *list, usage_t *usage) {
+bool usage_list_add(usage_list_t *list, usage_t *usage) {
+  if (usage->held_by == list) return true;
   if (list->count == list->capacity) {
     size_t capacity = MAX(16, 2 * list->capacity);
     usage_t **grown = realloc(list->items, capacity * sizeof(usage_t *));
     if (!grown) {
       list->is_incomplete = true;
-      return;
+      return false;
     }
     list->items = grown;
     list->capacity = capacity;
   }
   object_retain(usage->owner);
   list->items[list->count++] = usage;
+  return true;
 }
 
 static int compare_usages(const void *left, const void *right) {
@@ -84,7 +86,7 @@ void usages_add(usage_t *const *usages, size_t count, stream_t *stream) {
   }
   core_unlock();
 
-  // Work that cannot be remembered has to be finished.
+  // With no memory to record the use, the only safe course is to wait for the work now.
   if (!is_remembered) driver.cuStreamSynchronize(stream->handle);
 }
 

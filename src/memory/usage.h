@@ -10,11 +10,14 @@ typedef struct {
 
 // Guarded by the core lock.
 typedef struct usage {
-  // What holding keeps this in being.
+  // The object that contains this. Holding that object keeps this valid.
   object_t *owner;
   use_t first;
   use_t *more;
   unsigned more_count;
+  // The list of a capture under way that already holds this as a temporary, and must hold it only
+  // once for the count of its holders to mean anything.
+  _Atomic(struct usage_list *) held_by;
 } usage_t;
 
 // The usages that a graph's captured work touches. Each item holds one reference to its owner.
@@ -26,6 +29,7 @@ typedef struct usage_list {
   bool is_incomplete;
 } usage_list_t;
 
+bool usage_list_add(usage_list_t *list, usage_t *usage);
 void usage_list_drop_repeats(usage_list_t *list);
 void usage_list_free(usage_list_t *list);
 
@@ -37,7 +41,7 @@ static inline void usage_add(usage_t *usage, stream_t *stream) {
   usages_add(&usage, 1, stream);
 }
 
-// Visits each stream that has pending work, pinned.
+// Visits each stream that has pending work, with a lease on it.
 bool usage_visit(call_t *call, usage_t *usage, stream_visitor_t visit, void *data);
 // Blocks until the work is done.
 bool usage_synchronize(call_t *call, usage_t *usage);
