@@ -18,7 +18,7 @@ import uuid
 import weakref
 from collections.abc import Iterator, Mapping
 from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 __all__ = ["CUDAError", "Event", "Export", "SharedArray", "export", "open_handle"]
 
@@ -198,7 +198,25 @@ def _packed_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
     return tuple(size * math.prod(shape[axis + 1:]) for axis in range(len(shape)))
 
 
-class SharedArray:
+_Self = TypeVar("_Self", bound="_Owner")
+
+
+class _Owner:
+    """Holds something of the driver's, which is released when this very object is collected."""
+
+    def __copy__(self: _Self) -> _Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _original=vars(self).get("_original", self))
+        return twin
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"{type(self).__name__} objects cannot be pickled or deep-copied. Give another process "
+            "the handle's JSON. To copy an array's values, copy a tensor that is made from it"
+        )
+
+
+class SharedArray(_Owner):
     """Another process's array, from `open_handle`. It stays open while anything refers to it."""
 
     def __init__(self, device: int, address: int, dtype: str, shape: tuple[int, ...]) -> None:
@@ -250,7 +268,7 @@ def _stream_handle(stream: Any) -> c_void_p:
     return c_void_p(handle)
 
 
-class Event:
+class Event(_Owner):
     """An interprocess event. `Event()` makes one to export, and `open_handle` opens one."""
 
     def __init__(self, device: int = 0) -> None:
@@ -387,6 +405,13 @@ class Export(str):
     def close(self) -> None:
         """Ends the export. Call it once the importers are done."""
         _exports.pop(id(self), None)
+
+    def __copy__(self) -> Export:
+        # Another object would have no export to close.
+        return self
+
+    def __deepcopy__(self, _: object) -> Export:
+        return self
 
     def __enter__(self) -> Export:
         return self

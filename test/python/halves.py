@@ -1,8 +1,10 @@
 """Python's side of each test in python.test.js: halves.py NAME [ARGUMENT]."""
 
+import copy
 import ctypes
 import gc
 import json
+import pickle
 import re
 import struct
 import sys
@@ -143,6 +145,29 @@ def lends():
     del array
     use_the_module()
     assert not is_mapped(address)
+
+
+def copies():
+    array = copy.copy(copy.copy(ipc.open_handle(receive())))
+    event = copy.copy(ipc.Event())
+    gc.collect()
+    address = array.address
+    assert read(address, 2) == [5, 6]
+    event.record()
+    event.synchronize()
+    for function in (copy.deepcopy, pickle.dumps):
+        refuses(TypeError, "SharedArray .* handle's JSON", function, array)
+        refuses(TypeError, "Event .* handle's JSON", function, event)
+    del array
+    gc.collect()
+    assert not is_mapped(address)
+
+    handle = ipc.export(event)
+    assert pickle.loads(pickle.dumps(handle)) == handle
+    exported = weakref.ref(event)
+    del event
+    copy.deepcopy(copy.copy(handle)).close()
+    assert exported() is None
 
 
 def refuses_handles():

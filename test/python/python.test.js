@@ -77,6 +77,10 @@ describe('Python', () => {
     withPython('lends', ({ send, share }) => send(share(new Int32Buffer([5, 6])))),
   );
 
+  itWithPython('keeps the memory open for a copy, and refuses a pickle', () =>
+    withPython('copies', ({ send, share }) => send(share(new Int32Buffer([5, 6])))),
+  );
+
   itWithPython('refuses malformed handles, by field', () =>
     withPython('refuses_handles', ({ send, share }) => send(share(new Int32Buffer(4)))),
   );
