@@ -9,6 +9,7 @@ const { isInput, isOutput, isQuery, returnsStatus } = require('./c-type');
 const { Decoder, readInteger, textIn } = require('./decode');
 const { Encoder, writeAnyInteger } = require('./encode');
 const { Frame, bytesAt } = require('./frame');
+const { Retention } = require('./retention');
 const { SideEffects } = require('./side-effects');
 
 /** @import { CType } from './c-type' */
@@ -43,6 +44,7 @@ class Binding {
     this.prototype = prototype;
     this.inputNames = inputs.map(([own]) => own);
     this.sideEffects = new SideEffects(name, prototype, library.synchronizeLegacyStream);
+    this.retention = new Retention(name);
     this.decoder = new Decoder(library.resolve);
     this.parameters = prototype.params.map((parameter) => {
       const [own, spelling, annotation = 'in'] = parameter;
@@ -141,10 +143,10 @@ class Binding {
    * @param {number | undefined} listLength undefined to ask for that length alone
    */
   #run(args, listLength) {
-    const { library, name, prototype } = this;
-    const frame = new Frame();
+    const { library, name, prototype, retention } = this;
+    const frame = new Frame(retention.outlivesCall);
     try {
-      const encoder = new Encoder(library.resolve, frame);
+      const encoder = new Encoder(library.resolve, frame, retention.bytesOfText);
       const slots = frame.allocate((this.parameters.length + 1) * THUNK_SLOT_BYTES);
       /** @type {[string, () => unknown][]} */
       const outputs = [];
@@ -169,7 +171,9 @@ class Binding {
       const resetDevice = this.sideEffects.before(args, frame);
       if (resetDevice === undefined) addonWithoutDriver().rawCall(entry, address, slots.address);
       else addonWithoutDriver().rawCallToReset(entry, address, slots.address, resetDevice);
-      return this.#finish(slots, outputs, () => this.sideEffects.afterSuccess(args, frame));
+      const result = this.#finish(slots, outputs, () => this.sideEffects.afterSuccess(args, frame));
+      retention.afterSuccess(args, frame, result);
+      return result;
     } finally {
       frame.end();
     }

@@ -17,6 +17,7 @@ const {
 } = require('../util/check');
 const { holdsKernelArguments, membersOf } = require('./c-type');
 const { bytesAt } = require('./frame');
+const { bytesOfText } = require('./retention');
 
 /** @import { Field } from '../../scripts/api/description' */
 /** @import { CType } from './c-type' */
@@ -94,8 +95,10 @@ class Encoder {
   /**
    * @param {Resolver} resolve
    * @param {Frame} frame
+   * @param {(text: string) => Buffer} [encodeText]
    */
-  constructor(resolve, frame) {
+  constructor(resolve, frame, encodeText = bytesOfText) {
+    this.encodeText = encodeText;
     this.resolve = resolve;
     this.frame = frame;
   }
@@ -151,7 +154,7 @@ class Encoder {
     if (value === null || isNumeric(value)) return { address: value ?? 0, byteLength: Infinity };
     if (value instanceof CUDAKernel) return { address: value.handle, byteLength: 0 };
     const isText = typeof value === 'string' && type.kind === 'address' && type.isConst;
-    const bytes = isText ? Buffer.from(`${value}\0`) : hostBytesOf(value);
+    const bytes = isText ? this.encodeText(value) : hostBytesOf(value);
     if (bytes) {
       this.frame.kept.push(bytes);
       return { address: addonWithoutDriver().rawAddress(bytes), byteLength: bytes.length };
@@ -222,8 +225,7 @@ class Encoder {
    * @param {string} label
    */
   #writeArray({ element, length }, data, at, value, label) {
-    const values =
-      typeof value === 'string' && element.size === 1 ? Buffer.from(`${value}\0`) : value;
+    const values = typeof value === 'string' && element.size === 1 ? bytesOfText(value) : value;
     if (!Array.isArray(values) && !(ArrayBuffer.isView(values) && 'length' in values)) {
       throw typeError(label, 'an array', value);
     }

@@ -27,8 +27,11 @@ function makeBlock(bytes) {
 let spare;
 
 class Frame {
-  /** @type {Block} */
-  #first = spare ?? makeBlock(SHARED_BYTES);
+  /**
+   * Undefined if the memory has to outlive the call.
+   * @type {Block | undefined}
+   */
+  #borrowed;
   #used = 0;
   /**
    * Whatever must not be collected before the call returns.
@@ -46,7 +49,10 @@ class Frame {
    */
   stream = undefined;
 
-  constructor() {
+  /** @param {boolean} [outlivesCall] whether the function keeps pointers into its arguments */
+  constructor(outlivesCall = false) {
+    if (outlivesCall) return;
+    this.#borrowed = spare ?? makeBlock(SHARED_BYTES);
     spare = undefined;
   }
 
@@ -56,9 +62,9 @@ class Frame {
    */
   allocate(bytes) {
     const at = this.#used;
-    if (at + bytes <= SHARED_BYTES) {
+    if (this.#borrowed && at + bytes <= SHARED_BYTES) {
       this.#used += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
-      return { data: this.#first.data, at, address: this.#first.address + at };
+      return { data: this.#borrowed.data, at, address: this.#borrowed.address + at };
     }
     const block = makeBlock(bytes);
     this.kept.push(block);
@@ -66,8 +72,9 @@ class Frame {
   }
 
   end() {
-    bytesAt(this.#first.data, 0, this.#used).fill(0);
-    spare = this.#first;
+    if (!this.#borrowed) return;
+    bytesAt(this.#borrowed.data, 0, this.#used).fill(0);
+    spare = this.#borrowed;
   }
 }
 
