@@ -65,6 +65,15 @@ async function play(channel, viewing, count, fill) {
   }
 }
 
+/**
+ * Links give one file several paths, so the paths cannot be compared.
+ * @param {string[]} paths two of them
+ */
+function isSameFile(...paths) {
+  const [a, b] = paths.map((file) => fs.statSync(file, { bigint: true, throwIfNoEntry: false }));
+  return a && b && a.dev === b.dev && a.ino === b.ino;
+}
+
 async function main() {
   const { values, positionals } = parseArgs({
     options: { out: { type: 'string', default: 'points.png' }, help: { type: 'boolean' } },
@@ -76,6 +85,9 @@ async function main() {
   const folder = process.env.INIT_CWD ?? '.';
   const picture = path.resolve(folder, values.out);
   const [file] = positionals;
+  if (file && isSameFile(path.resolve(folder, file), picture)) {
+    throw new Error(`The picture would overwrite ${file}. Give --out another name.`);
+  }
   const scene = file ? readPoints(path.resolve(folder, file)) : makeGalaxy(1_000_000);
 
   const staged = new cuda.Float32Buffer(new cuda.PinnedMemory(scene.points.byteLength));

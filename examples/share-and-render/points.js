@@ -2,7 +2,7 @@
 
 // The points to draw, as x, y, z, red, green, blue, within about one unit of the origin.
 
-const fs = require('node:fs');
+const { readCoordinates } = require('./points-file');
 
 /**
  * @typedef {object} Look
@@ -21,7 +21,6 @@ const fs = require('node:fs');
  */
 
 const VALUES_PER_POINT = 6;
-const BYTES_PER_FILE_POINT = 12;
 
 /** @type {(from: number[], to: number[], share: number) => number[]} */
 const mix = (from, to, share) => from.map((value, i) => value + (to[i] - value) * share);
@@ -80,23 +79,6 @@ function makeGalaxy(count) {
     shear: 0.6,
     look: { blend: 'add', pointSize: 1, tilt: 1.05, turn: 0.6, roll: 0.2, zoom: 1.5 },
   };
-}
-
-/** @param {string} file */
-function readCoordinates(file) {
-  const bytes = fs.readFileSync(file);
-  const format = 'It must hold raw little-endian float32 x, y, z, with no header.';
-  const start = bytes.toString('latin1', 0, 512);
-  if (
-    /^(ply\r?\n|\x93NUMPY|LASF|# \.PCD)/.test(start) ||
-    /^(\xef\xbb\xbf)?[\s -~]{24,}$/.test(start)
-  ) {
-    throw new Error(`${file} is text, or has a header. ${format}`);
-  }
-  if (bytes.length === 0 || bytes.length % BYTES_PER_FILE_POINT !== 0) {
-    throw new Error(`${file} has ${bytes.length} bytes, and a point takes 12. ${format}`);
-  }
-  return new Float32Array(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.length));
 }
 
 /**

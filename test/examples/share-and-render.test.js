@@ -4,8 +4,10 @@ const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
+const { deflateSync, gzipSync } = require('node:zlib');
 const { PNG } = require('pngjs');
-const { ROOT, useFolder } = require('../support');
+const { readCoordinates } = require('../../examples/share-and-render/points-file');
+const { ROOT, noise, useFolder } = require('../support');
 
 describe('the share-and-render example', () => {
   const file = useFolder();
@@ -46,6 +48,51 @@ describe('the share-and-render example', () => {
     assert.equal(status, 0, stderr);
     assert.match(stdout, /Frames: +1. The simulation was left out/);
     assert.ok(fs.existsSync(file('points.png')));
+  });
+
+  it('does not draw over its input', () => {
+    const points = Float32Array.of(1, 2, 3);
+    fs.linkSync(file('my points.bin', points), file('points.png'));
+    const { status, stderr } = run(points);
+    assert.deepEqual([status, /would overwrite my points\.bin/.test(stderr)], [1, true], stderr);
+    assert.equal(fs.statSync(file('my points.bin')).size, 12);
+  });
+
+  const wave = (scale, i = 0) => Array.from({ length: 900 }, () => scale * Math.sin(++i * i));
+
+  it('names the cause for other files whose length would fit', () => {
+    const rows = '1.5;-2;3e2\r\n4;5;6\r\n';
+    const floats = Float32Array.from(wave(1));
+    const cases = [
+      [Buffer.from(`\uFEFF${rows}`, 'utf16le'), /is text/],
+      [Buffer.from(`высота\n${rows}`, 'utf16le').swap16(), /is text/],
+      [Buffer.from('\uFEFFno points here', 'utf16le'), /is text/],
+      [Buffer.from(`x;y;élévation\n${rows}`), /is text/],
+      [Buffer.from('é,y,z\n"1","2","3"\n', 'latin1'), /is text/],
+      [gzipSync(floats), /gzip: unpack it/],
+      [deflateSync(noise(6000)), /does not read as coordinates/],
+      [Buffer.from(Float64Array.from(wave(1)).buffer), /float64/],
+      [Buffer.from(Int32Array.from(wave(1000)).buffer), /integers/],
+      [Buffer.from(floats.slice().buffer).swap32(), /big-endian/],
+    ];
+    for (const [bytes, message] of cases) {
+      const padded = Buffer.concat([bytes], 12 * Math.ceil(bytes.length / 12));
+      assert.throws(() => readCoordinates(file('points', padded)), message);
+    }
+  });
+
+  it('takes raw points of every scale, and ones that start like text', () => {
+    const scales = [1e-25, 1e-9, 1e-4, 0.005, 1, 1e6, 1e25];
+    const clouds = [
+      ...scales.map((scale) => wave(scale)),
+      wave(50).map(Math.round),
+      wave(5).map((value) => Math.round(10 * value) / 10),
+      wave(1).map((value, i) => (i % 4 ? value : 3.4e38)),
+      [new Float32Array(Uint8Array.of(0xff, 0xfe, 0x20, 0x41).buffer)[0], 0.7, 10],
+    ];
+    for (const cloud of clouds.map((values) => Float32Array.from(values))) {
+      assert.deepEqual(readCoordinates(file('points', cloud)), cloud);
+    }
   });
 
   it('explains a file that is not raw points, and a picture that cannot be written', () => {
