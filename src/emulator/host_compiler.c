@@ -82,7 +82,7 @@ static blob_t read_from(const char *folder, const char *name) {
 
 static bool write_sources(const char *folder, const compile_input_t *input) {
   char name[PATH_BYTES];
-  bool written = true;
+  bool written = print_to(folder, "source.cpp", "we", "\n");
   for (size_t i = 0; i < sizeof standard_headers / sizeof *standard_headers; i++) {
     (void)snprintf(name, sizeof name, "include/cuda/std/%s", standard_headers[i]);
     written &=
@@ -144,7 +144,10 @@ bool host_compiler_exists(void) {
   return run_logged(command, "/dev/null");
 }
 
-static blob_t compile(const char *folder, const compile_input_t *input, bool link) {
+typedef enum { PASS_SYMBOLS, PASS_DECLARATIONS, PASS_LIBRARY } pass_t;
+
+static blob_t compile(const char *folder, const compile_input_t *input, pass_t pass) {
+  bool link = pass == PASS_LIBRARY;
   static const char *const always[] = {
       "-std=c++17",
       "-fPIC",
@@ -170,6 +173,7 @@ static blob_t compile(const char *folder, const compile_input_t *input, bool lin
   for (size_t i = 0; i < (link ? sizeof for_linking / sizeof *for_linking : 1); i++) {
     ready &= strings_add(command, "%s", link ? for_linking[i] : "-c");
   }
+  if (pass == PASS_DECLARATIONS) ready &= strings_add(command, "-fcallgraph-info");
   for (int i = 0; i < input->flags.count; i++) {
     ready &= strings_add(command, "%s", input->flags.items[i]);
   }
@@ -198,11 +202,35 @@ static char *matching_bracket(const char *text, char *close, char open) {
   return at;
 }
 
+static bool is_mangled(const char *symbol) {
+  return strncmp(symbol, "_Z", 2) == 0;
+}
+
+// Defines cudajs_pointer_to_SYMBOL for an `extern "C"` kernel, from its declaration in GCC's call
+// graph. The types there are spelled as the kernel's namespace sees them, so it is defined inside.
+static bool append_pointer(const char *folder, const char *symbol, const char *call_graph) {
+  char *node;
+  if (asprintf(&node, "title: \"%s\" label: \"void ", symbol) < 0) return false;
+  const char *scope = strstr(call_graph, node);
+  if (scope) scope += strlen(node);
+  free(node);
+  const char *parameters = scope ? strchr(scope, '(') : NULL;
+  if (!parameters) return false;
+
+  int scope_length = (int)(parameters - scope - strlen(symbol));
+  return APPEND_TO_SOURCE(folder,
+                          "namespace %.*scudajs_c { constexpr void (*cudajs_pointer_to_%s)%.*s = "
+                          "&%s; }\nusing %.*scudajs_c::cudajs_pointer_to_%s;\n",
+                          scope_length, scope, symbol, (int)strcspn(parameters, "\\\""), parameters,
+                          symbol, scope_length, scope, symbol);
+}
+
 // The name alone picks out a template's instance. Anything else may be overloaded, and needs its
 // parameters too.
-static bool append_kernel(const char *folder, const char *symbol) {
-  if (strncmp(symbol, "_Z", 2) != 0) {
-    return APPEND_TO_SOURCE(folder, "CUDAJS_KERNEL(\"%s\", &%s),\n", symbol, symbol);
+static bool append_kernel(const char *folder, const char *symbol, bool has_pointer) {
+  if (!is_mangled(symbol)) {
+    return APPEND_TO_SOURCE(folder, "CUDAJS_KERNEL(\"%s\", %s%s),\n", symbol,
+                            has_pointer ? "+cudajs_pointer_to_" : "&", symbol);
   }
   // A lambda inside a kernel is protected too, and so is every template that is used with one. Such
   // names have a function for a scope, if they demangle at all.
@@ -232,24 +260,42 @@ static const char *stand_in_for(const Elf64_Sym *symbol, const char *name) {
   return strncmp(name, "_ZTH", 4) == 0 ? "cudajs_no_initializer" : NULL;
 }
 
-static bool append_table(const char *folder, symbol_table_t table) {
+static bool append_table(const char *folder, symbol_table_t table, const char *call_graph) {
   bool written = true;
   for (size_t i = 0; i < table.count; i++) {
     const Elf64_Sym *symbol = &table.symbols[i];
     const char *name = symbol_name(&table, symbol);
     const char *meaning = symbol->st_shndx == SHN_UNDEF ? stand_in_for(symbol, name) : NULL;
     if (meaning) written &= APPEND_TO_SOURCE(folder, "__asm__(\".set %s, %s\");\n", name, meaning);
+    if (call_graph && is_kernel(symbol) && !is_mangled(name)) {
+      written &= append_pointer(folder, name, call_graph);
+    }
   }
   written &= APPEND_TO_SOURCE(folder, "static const cudajs_kernel_t cudajs_kernels[] = {\n");
   for (size_t i = 0; i < table.count; i++) {
     const Elf64_Sym *symbol = &table.symbols[i];
-    if (is_kernel(symbol)) written &= append_kernel(folder, symbol_name(&table, symbol));
+    if (is_kernel(symbol))
+      written &= append_kernel(folder, symbol_name(&table, symbol), call_graph != NULL);
   }
   return written && APPEND_TO_SOURCE(
                         folder,
                         "{}};\nextern \"C\" __attribute__((visibility(\"default\")))\n"
                         "const cudajs_module_t cudajs_module = {\n"
                         "  [] { return &cudajs_thread; }, cudajs_kernels, cudajs_expressions};\n");
+}
+
+// Returns whether the first pass succeeded.
+static bool build_library(const char *folder, const compile_input_t *input, pass_t first,
+                          blob_t *library) {
+  blob_t object = write_sources(folder, input) ? compile(folder, input, first) : (blob_t){0};
+  if (!object.data) return false;
+  blob_t call_graph = read_from(folder, "output.ci");
+  if (append_table(folder, elf_symbols(object.data), call_graph.data)) {
+    *library = compile(folder, input, PASS_LIBRARY);
+  }
+  free(call_graph.data);
+  free(object.data);
+  return true;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
@@ -263,12 +309,17 @@ void host_compile(const compile_input_t *input, blob_t *library, blob_t *log) {
   *library = *log = (blob_t){0};
   if (!mkdtemp(folder)) return;
 
-  blob_t object = write_sources(folder, input) ? compile(folder, input, false) : (blob_t){0};
-  if (object.data && append_table(folder, elf_symbols(object.data))) {
-    *library = compile(folder, input, true);
-  }
-  free(object.data);
+  bool has_object = build_library(folder, input, PASS_SYMBOLS, library);
   *log = read_from(folder, "log");
+  // The symbol of an `extern "C"` kernel is not enough to name it if it is overloaded, or inside a
+  // namespace. Only GCC can list the declarations, so they are asked for only after a failure.
+  if (has_object && !library->data) {
+    build_library(folder, input, PASS_DECLARATIONS, library);
+    if (library->data) {
+      free(log->data);
+      *log = read_from(folder, "log");
+    }
+  }
   if (log->data && (strstr(log->data, "cub/") || strstr(log->data, "cooperative_groups"))) {
     print_to(folder, "log", "ae",
              "CUB and cooperative groups need a GPU: the emulator lacks them.\n");
