@@ -675,7 +675,7 @@ export class CUDAStream extends Resource {
 export interface CompileOptions {
   /** The source's file name, for messages. Quoted includes are also sought beside it. */
   name?: string;
-  /** Macros. `true` and `false` are 1 and 0. */
+  /** Macros. `true` and `false` are 1 and 0. A whole number is an integer: pass `'2.0f'` for a float. */
   defines?: Record<string, string | number | bigint | boolean>;
   /** Folders to search for includes. */
   includePaths?: string[];

@@ -7,8 +7,9 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { version } = require('../../package.json');
-const { readIncludes } = require('./compile-includes');
+const { IncludeScan } = require('./compile-includes');
 const { FORMAT_VERSION, decodeModule, encodeModule } = require('./module-format');
+const { PRELUDE } = require('./prelude');
 
 /** @import { Target } from '../device/compatibility' */
 /** @import { Request } from './compile-request' */
@@ -58,14 +59,42 @@ const cacheFolder = () => (limitBytes() > 0 ? orNothing(privateFolder) : undefin
  */
 function entryFor(request, target, compiler) {
   const folder = cacheFolder();
-  const included = folder && readIncludes(request);
-  if (!included) return undefined;
-  const inputs = [version, FORMAT_VERSION, compiler.identity, target, request, [...included]];
-  return path.join(
-    folder,
-    `${createHash('sha256').update(JSON.stringify(inputs)).digest('hex')}.cudajs`,
+  const scan = folder ? orNothing(() => new IncludeScan(request)) : undefined;
+  if (!folder || !scan?.isComplete) return undefined;
+  const inputs = [version, FORMAT_VERSION, PRELUDE, compiler.identity, target, request];
+  const hash = createHash('sha256').update(JSON.stringify(inputs));
+  for (const [file, bytes] of scan.files) hash.update(`\0${file}\0${bytes.length}\0`).update(bytes);
+  // Links can change which of the same files an include means.
+  hash.update(JSON.stringify(Array.from(scan.meanings.values(), (files) => [...files])));
+  return path.join(folder, `${hash.digest('hex')}.cudajs`);
+}
+
+/**
+ * The toolkit's headers are too many to read for each hit, so the key leaves out what they include.
+ * That is sound unless they find a file in one of the user's folders, which are searched first.
+ * @param {Request} request
+ * @param {Compiler} compiler
+ */
+function toolkitIncludesUserFile(request, { includePaths }) {
+  const own = new IncludeScan(request);
+  if (!own.hasFolders) return false;
+  const toolkit = includePaths.map((folder) => fs.realpathSync.native(folder) + path.sep);
+  return [...new IncludeScan(request, includePaths).files.keys()].some(
+    (file) => !own.files.has(file) && !toolkit.some((folder) => file.startsWith(folder)),
   );
 }
+
+/**
+ * Whether what has just been compiled may be stored under the key that was worked out beforehand.
+ * An included file may have been saved meanwhile.
+ * @param {string} entry
+ * @param {Request} request
+ * @param {Target} target
+ * @param {Compiler} compiler
+ */
+const keyStillFits = (entry, request, target, compiler) =>
+  entry === entryFor(request, target, compiler) &&
+  orNothing(() => !toolkitIncludesUserFile(request, compiler));
 
 /** @param {string} entry */
 function readEntry(entry) {
@@ -131,5 +160,6 @@ function cacheFile(name) {
 
 exports.cacheFile = cacheFile;
 exports.entryFor = entryFor;
+exports.keyStillFits = keyStillFits;
 exports.readEntry = readEntry;
 exports.writeEntry = writeEntry;

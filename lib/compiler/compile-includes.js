@@ -1,54 +1,191 @@
 'use strict';
 
-// NVRTC cannot list what a source includes, so this finds every file of the user's that it might:
-// in each branch of each #if, and in every folder that has the name.
+// Finds every file of the user's that a source might include. NVRTC has no safe way to list them:
+// its time trace names them, but that is shared by all the compilations of a process. So this errs
+// on the side of too many, and looks in each branch of each #if, in comments, and in every folder
+// that has the name. Where it cannot be sure of having found them all, it says so.
 
 const fs = require('node:fs');
 const path = require('node:path');
 
 /** @import { Request } from './compile-request' */
+/** @typedef {Pick<Request, 'source' | 'name' | 'headers' | 'flags'>} Sources */
+/** @typedef {{ spelling: string, isQuoted: boolean, isNext?: boolean }} Include */
 
-const INCLUDE = /(?:#\s*include(?:_next)?\b|__has_include\s*\()\s*(?:"([^"\n]+)"|<([^>\n]+)>)?/g;
-const FOLDER_FLAG = /^(?:-I|--include-path)[= ]?(.*)/;
-const FILE_FLAG = /^(?:-include|--pre-include)[= ]?(.*)/;
+const GAP = String.raw`(?:\s|/\*[^]*?\*/)*`;
+/** The end of a comment counts as a `#`, since a comment may stand between the two. */
+const DIRECTIVE = String.raw`include(?<=(?:#|%:|\*/)\s*include)`;
+/** Asking whether the operator exists names no file. */
+const OPERATOR = String.raw`__has_include(?<!(?:defined[\s(]*|def\s+|/[/*]\s*)__has_include)`;
+const FILE_NAME = String.raw`"[^"#\n]+"|<[^>#\n]+>`;
+const INCLUDE = RegExp(
+  String.raw`((?:${DIRECTIVE}|${OPERATOR})(_next)?\b${GAP}(?:\(${GAP})?)(${FILE_NAME})?`,
+  'g',
+);
+/** The clock, and a search that starts from whichever file uses the macro that holds it. */
+const UNPREDICTABLE = /__(?:DATE|TIME|TIMESTAMP)__|\bdefine\b.*__has_include/;
+const LINE_SPLICE = /\\[ \t]*\r?\n/g;
 
-/** @param {string} file */
-function readIfThere(file) {
-  try {
-    return fs.readFileSync(file, 'latin1');
-  } catch {
-    return undefined;
+const FOLDER_FLAG = /^(?:-I|--include-path)\s*=?\s*(.*)/;
+const FILE_FLAG = /^(?:-include|--pre-include)\s*=?\s*(.*)/;
+const MACRO_FLAG = /^(?:-D|--define-macro)\s*=?\s*(.*)/;
+const PRECOMPILED_FLAG = /^--?(?:\w+-)?pch/;
+
+/**
+ * @param {string[]} flags
+ * @param {RegExp} pattern
+ */
+function valuesOf(flags, pattern) {
+  return flags.flatMap((flag, i) => {
+    const value = pattern.exec(flag.trim())?.[1];
+    return value === undefined ? [] : value || (flags[i + 1] ?? '').trim();
+  });
+}
+
+/**
+ * @param {string} name with its quotes or angle brackets
+ * @returns {Include}
+ */
+const parseInclude = (name, isNext = false) => ({
+  spelling: name.slice(1, -1),
+  isQuoted: name[0] === '"',
+  isNext,
+});
+
+/**
+ * The system resolves the folder, because `link/..` is not the folder that holds the link. The file
+ * keeps its own name, because what it includes is sought beside that name.
+ * @param {string} folder
+ * @param {string} spelling
+ */
+function findFile(folder, spelling) {
+  const file = path.isAbsolute(spelling) ? spelling : `${folder}/${spelling}`;
+  if (!fs.existsSync(file)) return [];
+  return [path.join(fs.realpathSync.native(path.dirname(file)), path.basename(file))];
+}
+
+class IncludeScan {
+  /**
+   * The contents of the files, by their paths.
+   * @type {Map<string, Buffer>}
+   */
+  files = new Map();
+  /**
+   * The files that each spelling stands for in one place or another. Undefined is none of these.
+   * @type {Map<string, Set<string | undefined>>}
+   */
+  meanings = new Map();
+  /** Whether the request and these files are all that the result depends on. */
+  isComplete = true;
+
+  #folders;
+  #sourceFolder;
+  /** @type {[name: string, text: string][]} */
+  #texts;
+  /**
+   * The files that include something by a macro.
+   * @type {Set<string>}
+   */
+  #macroUsers = new Set();
+
+  /**
+   * @param {Sources} sources
+   * @param {string[]} [laterFolders] to search after the user's own
+   */
+  constructor({ source, name, headers, flags }, laterFolders = []) {
+    this.#folders = [...valuesOf(flags, FOLDER_FLAG), ...laterFolders];
+    this.#sourceFolder = path.dirname(name);
+    const macros = valuesOf(flags, MACRO_FLAG).map((macro) => `\n#define ${macro}`);
+    this.#texts = [[name, source + macros.join('')], ...headers];
+    if (flags.some((flag) => PRECOMPILED_FLAG.test(flag.trim()))) this.isComplete = false;
+    for (const spelling of valuesOf(flags, FILE_FLAG)) {
+      this.#follow('.', { spelling, isQuoted: true });
+    }
+    for (let done = 0; done < this.#texts.length;) {
+      this.#read(...this.#texts[done++]);
+      if (done === this.#texts.length) this.#guessAtMacros();
+    }
+  }
+
+  get hasMacroInclude() {
+    return this.#macroUsers.size > 0;
+  }
+
+  get hasFolders() {
+    return this.#folders.length > 0;
+  }
+
+  /**
+   * The files that an include could mean. The compiler takes the first.
+   * @param {string} includer
+   * @param {Include} include
+   */
+  candidates(includer, { spelling, isQuoted, isNext }) {
+    const folders = isQuoted
+      ? [path.dirname(includer), ...this.#folders, this.#sourceFolder]
+      : this.#folders;
+    const found = [...new Set(folders)].flatMap((folder) => findFile(folder, spelling));
+    return isNext ? found.filter((file) => file !== includer) : found;
+  }
+
+  /**
+   * @param {string} includer
+   * @param {Include} include
+   */
+  #follow(includer, include) {
+    const found = this.candidates(includer, include);
+    const meanings = this.meanings.get(include.spelling) ?? new Set();
+    this.meanings.set(include.spelling, meanings.add(found[0]));
+    for (const file of found) {
+      if (this.files.has(file)) continue;
+      try {
+        const bytes = fs.readFileSync(file);
+        this.files.set(file, bytes);
+        this.#texts.push([file, bytes.toString()]);
+      } catch {
+        // It is a folder, or may not be read. The compiler cannot include it either.
+      }
+    }
+  }
+
+  /**
+   * @param {string} includer
+   * @param {string} text
+   */
+  #read(includer, text) {
+    const code = text.replace(LINE_SPLICE, '');
+    if (UNPREDICTABLE.test(code)) this.isComplete = false;
+    for (const [, , next, name] of code.matchAll(INCLUDE)) {
+      // A name that is not UTF-8 has lost the bytes that would find its file.
+      if (!name || name.includes('\uFFFD')) {
+        this.isComplete = false;
+        this.#macroUsers.add(includer);
+      } else {
+        this.#follow(includer, parseInclude(name, Boolean(next)));
+      }
+    }
+  }
+
+  /** Such a macro is nearly always defined as a file's name, so each of those is tried. */
+  #guessAtMacros() {
+    if (this.#macroUsers.size === 0) return;
+    const definition = RegExp(String.raw`\bdefine\s+\w+[\s=]+(${FILE_NAME})`, 'g');
+    const names = this.#texts.flatMap(([, text]) => [...text.matchAll(definition)]);
+    for (const includer of this.#macroUsers) {
+      for (const [, name] of names) this.#follow(includer, parseInclude(name));
+    }
   }
 }
 
 /**
- * @param {Request} request
- * @returns {Map<string, string> | undefined} their contents by path, or undefined if a macro or a
- *   flag hides which files are meant
+ * @param {string} text
+ * @param {(include: Include) => string | undefined} pathFor gives a path to include instead
  */
-function readIncludes({ source, name, headers, flags }) {
-  /** @param {RegExp} pattern */
-  const valuesOf = (pattern) => flags.flatMap((flag) => pattern.exec(flag)?.[1] ?? []);
-  const [folders, preIncluded] = [valuesOf(FOLDER_FLAG), valuesOf(FILE_FLAG)];
-  if (folders.includes('') || preIncluded.includes('')) return undefined;
+const redirectIncludes = (text, pathFor) =>
+  text.replace(INCLUDE, (whole, before, next, name) => {
+    const file = name && pathFor(parseInclude(name, Boolean(next)));
+    return file ? `${before}"${file}"` : whole;
+  });
 
-  /** @type {Map<string, string>} */
-  const files = new Map();
-  const main = source + preIncluded.map((file) => `\n#include "${file}"`).join('');
-  const pending = [[name, main], ...headers];
-  for (const [including, text] of pending) {
-    for (const [, quoted, bracketed] of text.matchAll(INCLUDE)) {
-      if (!quoted && !bracketed) return undefined;
-      for (const folder of [path.dirname(including), path.dirname(name), ...folders]) {
-        const file = path.resolve(folder, quoted ?? bracketed);
-        const contents = files.has(file) ? undefined : readIfThere(file);
-        if (contents === undefined) continue;
-        files.set(file, contents);
-        pending.push([file, contents]);
-      }
-    }
-  }
-  return files;
-}
-
-exports.readIncludes = readIncludes;
+exports.IncludeScan = IncludeScan;
+exports.redirectIncludes = redirectIncludes;

@@ -1,9 +1,10 @@
 'use strict';
 
-// Turns a source and its options into all that NVRTC is given, apart from the target.
+// Turns a source and its options into all that NVRTC is given, apart from the target and the prelude.
 
 const path = require('node:path');
 const { checkEntries, checkString, rangeError, typeError } = require('../util/check');
+const { spellDefine } = require('./defines');
 
 /**
  * @typedef {object} Request
@@ -15,20 +16,6 @@ const { checkEntries, checkString, rangeError, typeError } = require('../util/ch
  */
 
 const COMPILE_OPTIONS = ['name', 'defines', 'includePaths', 'headers', 'flags', 'templates'];
-
-/** As libcu++ has them, since C++ allows a typedef to be repeated only exactly. */
-const INTEGER_TYPES = {
-  int8_t: 'signed char',
-  int16_t: 'short',
-  int32_t: 'int',
-  int64_t: 'long long',
-  intptr_t: 'long long',
-  uint8_t: 'unsigned char',
-  uint16_t: 'unsigned short',
-  uint32_t: 'unsigned int',
-  uint64_t: 'unsigned long long',
-  uintptr_t: 'unsigned long long',
-};
 
 /** NVRTC has no C library. The prelude supplies these types, so the header only has to exist. */
 const STDINT = '#ifndef __CUDACC_RTC__\n#include_next <stdint.h>\n#endif\n';
@@ -58,35 +45,9 @@ function checkTexts(name, list = []) {
  */
 function defineLine([name, value]) {
   if (!/^[A-Za-z_]\w*$/.test(name)) throw rangeError("A define's name", 'an identifier', name);
-  const isNumeric = ['boolean', 'bigint'].includes(typeof value) || Number.isFinite(value);
-  if (!isNumeric && typeof value !== 'string') {
-    throw typeError(`defines.${name}`, 'a string, a finite number or a boolean', value);
-  }
-  const text = String(typeof value === 'boolean' ? Number(value) : value);
-  return `#define ${name} ${checkText(`defines.${name}`, text).replaceAll('\n', ' ')}\n`;
-}
-
-/**
- * What users expect to be there. A type that they define themselves is left to them.
- * @param {string} code
- */
-function preludeFor(code) {
-  const typedefs = Object.entries(INTEGER_TYPES)
-    .filter(([type]) => !RegExp(`\\b${type}\\s*;|using\\s+${type}\\s*=`).test(code))
-    .map(([type, meaning]) => `typedef ${meaning} ${type};`);
-  return `#ifdef __CUDACC_RTC__
-${typedefs.join('\n')}
-// libcu++ defines these two again.
-#pragma nv_diag_suppress 47
-#if __CUDACC_VER_MAJOR__ >= 13
-#define INFINITY __builtin_bit_cast(float, 0x7F800000)
-#define NAN __builtin_bit_cast(float, 0x7FC00000)
-#else
-#define INFINITY (1.0f / 0.0f)
-#define NAN (0.0f / 0.0f)
-#endif
-#endif
-`;
+  const label = `defines.${name}`;
+  const text = spellDefine(label, typeof value === 'string' ? checkText(label, value) : value);
+  return `#define ${name} ${text}\n`;
 }
 
 /**
@@ -108,10 +69,9 @@ function makeRequest(source, options) {
   for (const [header, text] of checkEntries('headers', options.headers ?? {})) {
     headers.set(checkText("A header's name", header), checkText(`headers['${header}']`, text));
   }
-  const prelude = preludeFor([code, ...headers.values()].join('\n'));
   const defines = checkEntries('defines', options.defines ?? {}).map(defineLine);
   return {
-    source: `${prelude}${defines.join('')}#line 1 "${name}"\n${code}`,
+    source: `${defines.join('')}#line 1 "${name}"\n${code}`,
     name,
     headers: [...headers],
     flags: [

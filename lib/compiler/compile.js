@@ -7,58 +7,40 @@ const {
   targetName,
 } = require('../device/compatibility');
 const { checkDevice } = require('../device/device');
-const { describePtx, withTypes } = require('../kernel/kernel-info');
-const { parseDeclaration } = require('../kernel/signature');
+const { describePtx } = require('../kernel/kernel-info');
 const { addon, addonWithoutDriver } = require('../native/addon');
 const { settle } = require('../native/wait');
 const { checkOptions, checkSignal, rangeError } = require('../util/check');
-const { entryFor, readEntry, writeEntry } = require('./compile-cache');
+const { entryFor, keyStillFits, readEntry, writeEntry } = require('./compile-cache');
 const { COMPILE_OPTIONS, makeRequest } = require('./compile-request');
+const { editSources } = require('./edit-sources');
+const { learnTypes } = require('./learn-types');
 const { encodeModule } = require('./module-format');
 const { loadBuilt } = require('./module-load');
 const { compileError, runInBackground, runNow, textOf } = require('./nvrtc-run');
 const { findCompiler } = require('./nvrtc-search');
+const { runWithPrelude } = require('./prelude');
 
 /** @import { Target } from '../device/compatibility' */
 /** @import { Request } from './compile-request' */
-/** @import { KernelInfo } from '../kernel/kernel-info' */
 /** @import { BuiltModule } from './module-format' */
-/** @import { CompilerOutput } from '../native/native' */
-/** @import { Run } from './nvrtc-run' */
+/** @import { Attempt, Run, Steps } from './nvrtc-run' */
 /** @import { Compiler } from './nvrtc-search' */
-/**
- * The steps of a build yield each run of NVRTC, so that one text serves the blocking and the
- * promised form.
- * @template T
- * @typedef {Generator<Run, T, CompilerOutput>} Steps
- */
 
 const { NONE, AMPERE_PLUS } = HardwareCompatibilityLevel;
 const EMPTY = Buffer.alloc(0);
 
 /**
- * An `extern "C"` symbol has no types in it, so a second pass names a template after each such
- * kernel's type. Where that fails, as inside a namespace, PTX's coarser types remain.
+ * NVRTC stumbles over a byte order mark in a header that it reads itself, though nvcc does not.
  * @param {Run} run
- * @param {KernelInfo[]} kernels
- * @returns {Steps<void>}
+ * @returns {Steps<Attempt>}
  */
-function* learnTypes(run, kernels) {
-  const untyped = kernels.filter(({ parameters }) => parameters?.some(({ type }) => !type));
-  if (untyped.length === 0) return;
-  const { status, lowered } = yield {
-    ...run,
-    source: `${run.source}\n\ntemplate <class> __device__ char cudajs_type;\n`,
-    flags: run.flags.map((flag) => flag.replace(/^-arch=sm_/, '-arch=compute_')),
-    expressions: untyped.map(({ name }) => `&cudajs_type<decltype(&${name})>`),
-  };
-  if (status !== 0) return;
-  untyped.forEach((kernel, i) => {
-    const type = /^cudajs_type<(.*\)) ?>$/.exec(
-      addonWithoutDriver().demangle(lowered[i]) ?? '',
-    )?.[1];
-    if (type) kernel.parameters = withTypes(kernel.parameters, parseDeclaration(type).types);
-  });
+function* runPastByteOrderMarks(run) {
+  const attempt = yield* runWithPrelude(run);
+  const { status, log } = attempt.output;
+  if (status === 0 || !log.includes('unrecognized token')) return attempt;
+  const edited = editSources(run, (text) => text.replace(/^\uFEFF/, ''));
+  return edited.headers.length > run.headers.length ? yield* runWithPrelude(edited) : attempt;
 }
 
 /**
@@ -87,13 +69,12 @@ function* compileSteps({ templates, flags, ...request }, target, compiler, isFor
     compiler.builtins,
   );
   const arch = chooseArchitecture(target, architectures, isForDevice);
-  const run = {
+  const { run, output } = yield* runPastByteOrderMarks({
     ...request,
     compiler,
     flags: [`-arch=${arch}`, ...flags, ...compiler.includePaths.map((folder) => `-I${folder}`)],
     expressions: templates.map((template) => `&${template}`),
-  };
-  const output = yield run;
+  });
   if (output.status !== 0) throw compileError(output);
 
   const kernels = describePtx(textOf(output.ptx));
@@ -121,8 +102,7 @@ function* build(request, target, isForDevice) {
   if (cached) return cached;
 
   const built = yield* compileSteps(request, target, compiler, isForDevice);
-  // An included file may have been saved meanwhile, and then the key no longer fits the result.
-  if (entry && entry === entryFor(request, target, compiler)) writeEntry(entry, built);
+  if (entry && keyStillFits(entry, request, target, compiler)) writeEntry(entry, built);
   return built;
 }
 

@@ -18,6 +18,13 @@ const { CUDAError } = require('../util/error');
  * @property {string[]} flags
  * @property {string[]} expressions
  */
+/** @typedef {{ run: Run, output: CompilerOutput }} Attempt */
+/**
+ * The steps of a build yield each run of NVRTC, so that one text serves the blocking and the
+ * promised form.
+ * @template T
+ * @typedef {Generator<Run, T, CompilerOutput>} Steps
+ */
 
 /** @param {Buffer} bytes */
 const textOf = (bytes) => bytes.toString().replace(/\0$/, '');
@@ -98,11 +105,21 @@ function runInBackground(run, signal) {
   });
 }
 
+/**
+ * NVRTC only says that it met an unknown token. The line that it quotes shows why.
+ * @param {string} log
+ */
+function encodingAdvice(log) {
+  const hasMark = /\(1\): error: unrecognized token\n *(\uFEFF|\uFFFD\uFFFD)/.test(log);
+  return hasMark ? ' The file starts with a byte order mark: save it as UTF-8 without one.' : '';
+}
+
 /** @param {CompilerOutput} output */
 function compileError({ status, code, log: bytes }) {
   const log = textOf(bytes).trim();
   const [, file, line] = /^(.+?)[(:](\d+)(?:\)|:\d+): (?:\w+ )?error/m.exec(log) ?? [];
-  const message = `${file ? `${file}:${line}` : 'The source'} did not compile (${code}).\n${log}`;
+  const place = file ? `${file}:${line}` : 'The source';
+  const message = `${place} did not compile (${code}).${encodingAdvice(log)}\n${log}`;
   const error = new CUDAError(message, { code, status, call: 'nvrtcCompileProgram', fatal: false });
   return Object.assign(error, { log }, file && { file, line: Number(line) });
 }

@@ -4,10 +4,10 @@
 
 const { findGpuOperand, findView } = require('../memory/operand');
 const { has, hostBytesOf, rangeError, typeError } = require('../util/check');
-const { DTYPES } = require('../util/dtype');
+const { DTYPES, isHostArray } = require('../util/dtype');
 const { parseType } = require('./signature');
 
-/** @import { DType } from '../util/dtype' */
+/** @import { DType, HostArray } from '../util/dtype' */
 /** @import { Parameter } from './kernel-info' */
 /** @import { LaunchBlock } from './launch-block' */
 /** @import { LaunchRecord } from './launch-record' */
@@ -125,6 +125,41 @@ function bytesWriter({ block, index, label, size }, advice = '') {
 }
 
 /**
+ * Whether a host array's bytes mean the same values as the components of a vector.
+ * @param {HostArray} array
+ * @param {DType} type
+ */
+function holdsComponents(array, type) {
+  if (type.asStored(array)) return true;
+  const name = Object(array)[Symbol.toStringTag];
+  if (name === 'Uint8Array') return true;
+  // Few versions of JavaScript have arrays of 16-bit floats, so their bits come as integers.
+  if (type.codec) return name === 'Uint16Array' || name === 'Uint32Array';
+  const hasSameWidth = array.byteLength === array.length * type.bytes;
+  if (type.isFloat || name.startsWith('Float') || !hasSameWidth) return false;
+  // Only the sign differs, which matters for values with the top bit set.
+  const limit = 2 ** (8 * type.bytes - 1);
+  for (let i = 0; i < array.length; i++) if (array[i] < 0 || array[i] >= limit) return false;
+  return true;
+}
+
+/**
+ * @param {Slot} slot
+ * @param {DType} type of its components
+ * @returns {Writer}
+ */
+function vectorWriter(slot, type) {
+  const writeBytes = bytesWriter(slot);
+  const expected = `a typed array of ${type.name}, or bytes in a Uint8Array, DataView or ArrayBuffer`;
+  return (value) => {
+    if (isHostArray(value) && !holdsComponents(value, type)) {
+      throw typeError(slot.label, expected, value);
+    }
+    writeBytes(value);
+  };
+}
+
+/**
  * For a parameter whose C type says nothing: an enum, a struct, or one in a binary with no types.
  * @param {Slot} slot
  * @param {Parameter} parameter
@@ -161,7 +196,7 @@ function writerFor(slot, parameter) {
   const type = parameter.type ? parseType(parameter.type) : undefined;
   if (type?.isPointer) return pointerWriter(slot, type);
   if (!type?.element) return opaqueWriter(slot, parameter);
-  if (type.components > 1) return bytesWriter(slot);
+  if (type.components > 1) return vectorWriter(slot, type.element);
   if (type.element.isFloat) return floatWriter(slot, type.element);
   if (type.base === 'bool') return integerWriter(slot, 'bool');
   return integerWriter(slot, type.element.isUnsigned ? 'unsigned' : 'signed');

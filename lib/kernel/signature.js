@@ -28,6 +28,8 @@ const SCALARS = new Map(
   SPELLINGS.flatMap(([type, names]) => names.split('|').map((name) => [name, type])),
 );
 const TYPE_WORDS = /^(unsigned|signed|char|short|int|long|float|double)$/;
+/** `x[]`, `x[][4]` and `(*x)[4]` all point to packed elements. */
+const ARRAY_SUFFIX = /(?:\(\*[\w ]*\) ?)?(?:\[\d*\]){1,16}$/;
 const VECTOR =
   /^(u?)(char|short|int|long|longlong|float|double|_*half|_*nv_bfloat16)([1-4])(?:_(16|32)a)?$/;
 
@@ -79,7 +81,7 @@ function canonicalName(words) {
 
 /** @param {string} base */
 function layoutOf(base) {
-  const [, unsigned, name, count, stated] = VECTOR.exec(base) ?? [];
+  const [, unsigned, name, count, stated] = VECTOR.exec(base === 'dim3' ? 'uint3' : base) ?? [];
   const scalar = count ? `${unsigned && 'unsigned '}${name.replace('longlong', 'long')}` : base;
   const element = SCALARS.get(scalar.replace('unsigned int', 'unsigned'));
   const components = Number(count ?? 1);
@@ -92,7 +94,7 @@ function layoutOf(base) {
  * @returns {CType}
  */
 function parseType(text) {
-  const [before, ...levels] = splitOutside(text.replace(/\[\d*\]$/, '*'), '*');
+  const [before, ...levels] = splitOutside(text.replace(ARRAY_SUFFIX, '*'), '*');
   const all = splitOutside(before, ' ').filter(Boolean);
   const words = all.filter(
     (word) => !/^(const|volatile|struct|enum|__grid_constant__)$/.test(word),

@@ -1,0 +1,71 @@
+'use strict';
+
+// What users expect to be there, and NVRTC lacks because it has no C library.
+
+const { textOf } = require('./nvrtc-run');
+
+/** @import { Run, Steps, Attempt } from './nvrtc-run' */
+
+/** As libcu++ has them, since C++ allows a typedef to be repeated only exactly. */
+const INTEGER_TYPES = {
+  int8_t: 'signed char',
+  int16_t: 'short',
+  int32_t: 'int',
+  int64_t: 'long long',
+  intptr_t: 'long long',
+  uint8_t: 'unsigned char',
+  uint16_t: 'unsigned short',
+  uint32_t: 'unsigned int',
+  uint64_t: 'unsigned long long',
+  uintptr_t: 'unsigned long long',
+};
+
+/** @param {Set<string>} omitted */
+function preludeWithout(omitted) {
+  const typedefs = Object.entries(INTEGER_TYPES)
+    .filter(([type]) => !omitted.has(type))
+    .map(([type, meaning]) => `#ifndef ${type}\ntypedef ${meaning} ${type};\n#endif`);
+  return `#ifdef __CUDACC_RTC__
+${typedefs.join('\n')}
+// libcu++ defines these two again.
+#pragma nv_diag_suppress 47
+#if __CUDACC_VER_MAJOR__ >= 13
+#define INFINITY __builtin_bit_cast(float, 0x7F800000)
+#define NAN __builtin_bit_cast(float, 0x7FC00000)
+#else
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
+#endif
+#endif
+`;
+}
+
+/**
+ * A source may give one of these names a meaning of its own, and only the compiler can tell that it
+ * does. So a type that an error names is left out, and is put back if the compiler then misses it.
+ * @param {Run} bare
+ * @returns {Steps<Attempt>}
+ */
+function* runWithPrelude(bare) {
+  /** @type {Set<string>} */
+  const omitted = new Set();
+  const untried = new Set(Object.keys(INTEGER_TYPES));
+  for (;;) {
+    const run = { ...bare, source: preludeWithout(omitted) + bare.source };
+    const output = yield run;
+    if (output.status === 0) return { run, output };
+
+    const log = textOf(output.log);
+    const missed = [...omitted].filter((type) => log.includes(`"${type}" is undefined`));
+    const suspects = [...untried].filter((type) => log.includes(`"${type}"`));
+    if (missed.length + suspects.length === 0) return { run, output };
+    for (const type of missed) omitted.delete(type);
+    for (const type of suspects) {
+      untried.delete(type);
+      omitted.add(type);
+    }
+  }
+}
+
+exports.PRELUDE = preludeWithout(new Set());
+exports.runWithPrelude = runWithPrelude;
