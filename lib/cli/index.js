@@ -2,10 +2,10 @@
 'use strict';
 
 const fs = require('node:fs');
-const path = require('node:path');
 const { parseArgs } = require('node:util');
 const cuda = require('..');
 const { describeDevices, examine, formatDevices, formatReport } = require('./doctor');
+const { checkIsNotHeader, checkIsNotSource } = require('./output-file');
 
 const USAGE = `Usage: cudajs COMMAND
 
@@ -50,7 +50,7 @@ function build(args) {
   if (positionals.length !== 1) throw new Error(`build takes one file.\n\n${USAGE}`);
   const [name] = positionals;
   const out = values.out ?? `${name.replace(/\.cu$/, '')}.cudajs`;
-  if (path.resolve(out) === path.resolve(name)) throw new Error('--out must not be the source.');
+  checkIsNotSource(out, name);
   const compatibility = compatibilityLevel(values.compatibility);
   if (
     !values.arch &&
@@ -65,7 +65,9 @@ function build(args) {
   );
   const options = { name, arch: values.arch, compatibility, defines: Object.fromEntries(defines) };
   const lists = { includePaths: values.include, templates: values.template, flags: values.flag };
-  const bytes = cuda.buildModule(fs.readFileSync(name, 'utf8'), { ...options, ...lists });
+  const source = fs.readFileSync(name, 'utf8');
+  checkIsNotHeader(out, source, { ...options, ...lists });
+  const bytes = cuda.buildModule(source, { ...options, ...lists });
   fs.writeFileSync(out, /** @type {Buffer} */ (bytes));
   console.log(`Wrote ${out}`);
 }

@@ -68,6 +68,36 @@ describe('the command line', () => {
     assert.match(none.stdout, /FAIL +driver.*Install one[^]*No GPU is usable/);
   });
 
+  it('never writes over the source or a header, by any path', () => {
+    const inputs = {
+      'k.cu': '#include <outer.h>\n#define TEXT(x) #x\n#include TEXT(hidden.h)\n',
+      'more/outer.h': '#include "inner.h"\n',
+      'more/inner.h': '// inner\n',
+      'hidden.h': '// hidden\n',
+    };
+    for (const input of Object.entries(inputs)) file(...input);
+    fs.symlinkSync('.', file('here'));
+    fs.symlinkSync('k.cu', file('k.cudajs'));
+    fs.linkSync(file('k.cu'), file('hard'));
+    const build = (...args) =>
+      cudajs(['build', file('k.cu'), '-I', file('more'), '--arch', 'sm_80', ...args]);
+    for (const [args, message] of [
+      [['-o', file('here/k.cu')], /must not be the source/],
+      [['-o', file('hard')], /must not be the source/],
+      [[], /must not be the source/],
+      [['-o', file('here/more/inner.h')], /inner\.h, which the source includes/],
+      [['-o', file('hidden.h')], /may include by a macro/],
+    ]) {
+      const { status, stderr } = build(...args);
+      assert.deepEqual([status, message.test(stderr)], [1, true], stderr);
+    }
+    for (const [name, text] of Object.entries(inputs)) {
+      assert.equal(fs.readFileSync(file(name), 'utf8'), text);
+    }
+    // The second replaces what the first wrote.
+    assert.deepEqual([build('-o', file('out')).status, build('-o', file('out')).status], [0, 0]);
+  });
+
   it('builds a file that loadModule runs', () => {
     file('more/offset.h', '#define OFFSET 30');
     const source = file(
