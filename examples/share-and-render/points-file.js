@@ -31,6 +31,8 @@ const SIGNATURES = [
 ];
 
 const ALL_ASCII = /^(\xef\xbb\xbf)?[\s -~]{24,}$/;
+/** A float whose last byte is a newline would be smaller than 1e-31. */
+const WHOLE_LINES = /^[\s -\xff]*\n$/;
 const WIDE_ASCII = /^(\xff\xfe|\xfe\xff)[^]*?([\s -~]\0){5}/;
 const THREE_NUMBERS = /\d[\t ,;|"]+[-+]?[\d.]+(e[-+]?\d+)?[\t ,;|"]+[-+]?\.?\d/i;
 const CONTROL_CHARACTER = /[^\t -\xff]/;
@@ -42,6 +44,7 @@ const CONTROL_CHARACTER = /[^\t -\xff]/;
  */
 function isText(start) {
   if (ALL_ASCII.test(start.slice(0, 512)) || WIDE_ASCII.test(start)) return true;
+  if (WHOLE_LINES.test(start)) return true;
   const lines = start.replaceAll('\0', '').split(/[\r\n]/);
   return lines.some((line) => THREE_NUMBERS.test(line) && !CONTROL_CHARACTER.test(line));
 }

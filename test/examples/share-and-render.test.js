@@ -69,6 +69,7 @@ describe('the share-and-render example', () => {
       [Buffer.from('\uFEFFno points here', 'utf16le'), /is text/],
       [Buffer.from(`x;y;élévation\n${rows}`), /is text/],
       [Buffer.from('é,y,z\n"1","2","3"\n', 'latin1'), /is text/],
+      [Buffer.from('x,y,hauteur\n'), /is text/],
       [gzipSync(floats), /gzip: unpack it/],
       [deflateSync(noise(6000)), /does not read as coordinates/],
       [Buffer.from(Float64Array.from(wave(1)).buffer), /float64/],
