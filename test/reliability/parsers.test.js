@@ -163,8 +163,8 @@ describe('fuzzing', () => {
     const parse = (text) =>
       [...parseDeclaration(text).types, ...splitParameters(text)].map(parseType);
     const outcomes = fuzz(inputs, parse, (types) => {
-      for (const { lanes, alignment } of types)
-        assert.ok(lanes >= 1 && Number.isInteger(Math.log2(alignment)));
+      for (const { components, alignment } of types)
+        assert.ok(components >= 1 && Number.isInteger(Math.log2(alignment)));
     });
     assert.deepEqual(outcomes, ['taken']);
   });
