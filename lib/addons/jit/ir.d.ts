@@ -16,6 +16,8 @@ export interface Variable {
   isAssigned: boolean;
   /** Its value, if it is never assigned. */
   definition?: Expression;
+  /** Whether it only holds the start of a long expression, and so is read once. */
+  isPart?: boolean;
 }
 
 export interface ArrayInfo {
@@ -55,6 +57,8 @@ export interface Operation {
   type: Type;
   op: string;
   args: Expression[];
+  /** The levels of operations in it, as typing made it. */
+  depth: number;
   /** For a cast, the element type. */
   dtype?: DType;
   /** For a division or remainder of integers, those integers. */

@@ -6,13 +6,14 @@ const fs = require('node:fs');
 const { fileURLToPath } = require('node:url');
 const acorn = require('acorn');
 const { check } = require('../../internal');
+const { MAX_TEXT_LENGTH } = require('./limits');
+const { LimitError, parse } = require('./parser');
 
 const { rangeError, typeError } = check;
 
 /** @typedef {acorn.FunctionExpression | acorn.ArrowFunctionExpression} FunctionNode */
 /** @typedef {{ stack?: string }} Caller */
 
-const MAX_LENGTH = 2 ** 20;
 const FRAME_WIDTH = 100;
 /** A function's text is an expression, or else a method. */
 const WRAPPINGS = [
@@ -20,12 +21,15 @@ const WRAPPINGS = [
   ['({', '\n})'],
 ];
 
-/** @param {string} text */
+/**
+ * @param {string} text
+ * @returns {{ node: FunctionNode, shift: number } | { problem: string, at: number, Class?: ErrorConstructor }}
+ */
 function parseFunction(text) {
   const failures = [];
   for (const [before, after] of WRAPPINGS) {
     try {
-      const { body } = acorn.parse(before + text + after, { ecmaVersion: 'latest' });
+      const { body } = parse(before + text + after);
       const { expression } = /** @type {any} */ (body[0]);
       const node =
         expression.properties?.length === 1 ? expression.properties[0].value : expression;
@@ -34,6 +38,8 @@ function parseFunction(text) {
     } catch (error) {
       const { message, pos } = /** @type {SyntaxError & { pos?: number }} */ (error);
       if (pos === undefined) throw error;
+      if (error instanceof LimitError)
+        return { problem: message, at: pos - before.length, Class: RangeError };
       failures.push({ problem: message.replace(/ \(\d+:\d+\)$/, ''), at: pos - before.length });
     }
   }
@@ -95,8 +101,8 @@ class Source {
     if (typeof text !== 'string' || /^class\b|{ \[native code\] }$/.test(text)) {
       throw typeError(title, 'a function that is neither bound nor built in, or its text', given);
     }
-    if (text.length > MAX_LENGTH) {
-      throw rangeError(`The length of ${title}`, `at most ${MAX_LENGTH}`, text.length);
+    if (text.length > MAX_TEXT_LENGTH) {
+      throw rangeError(`The length of ${title}`, `at most ${MAX_TEXT_LENGTH}`, text.length);
     }
     this.text = text
       .replace(/^\uFEFF/, '')
@@ -106,7 +112,7 @@ class Source {
     this.#caller = caller;
     const parsed = parseFunction(this.text);
     if ('problem' in parsed)
-      throw this.error({ start: parsed.at ?? 0 }, SyntaxError, `${parsed.problem}`);
+      throw this.error({ start: parsed.at }, parsed.Class ?? SyntaxError, parsed.problem);
     this.#shift = parsed.shift;
     /** @type {FunctionNode} */
     this.node = parsed.node;

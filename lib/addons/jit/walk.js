@@ -24,14 +24,19 @@ function bodiesOf(statement) {
 }
 
 /**
+ * Each statement, followed by those inside it.
  * @param {Statement[]} statements
- * @returns {Generator<Statement>}
  */
-function* allStatements(statements) {
-  for (const statement of statements) {
-    yield statement;
-    for (const body of bodiesOf(statement)) yield* allStatements(body);
+function allStatements(statements) {
+  /** @type {Statement[]} */
+  const found = [];
+  /** @param {Statement} statement */
+  function add(statement) {
+    found.push(statement);
+    for (const body of bodiesOf(statement)) body.forEach(add);
   }
+  statements.forEach(add);
+  return found;
 }
 
 /**
@@ -47,14 +52,34 @@ function expressionsOf(statement) {
   return found.filter((expression) => expression !== undefined);
 }
 
+/** @type {(expression: Expression) => Expression[]} */
+function operandsOf(expression) {
+  if (expression.kind === 'load') return [expression.access.index];
+  return expression.kind === 'operation' ? expression.args : [];
+}
+
 /**
+ * An expression and all that are inside it.
  * @param {Expression} expression
- * @returns {Generator<Expression>}
  */
-function* allParts(expression) {
-  yield expression;
-  if (expression.kind === 'load') yield* allParts(expression.access.index);
-  if (expression.kind === 'operation') for (const arg of expression.args) yield* allParts(arg);
+function allParts(expression) {
+  const found = [expression];
+  for (const part of found) found.push(...operandsOf(part));
+  return found;
+}
+
+/**
+ * Replaces each of a statement's own expressions. An access is copied, since statements share it.
+ * @param {Statement} statement
+ * @param {(expression: Expression, role: 'args' | 'test' | 'value' | 'index') => Expression} replace
+ */
+function replaceExpressions(statement, replace) {
+  if ('args' in statement) statement.args = statement.args.map((arg) => replace(arg, 'args'));
+  if ('test' in statement) statement.test = replace(statement.test, 'test');
+  if ('value' in statement && statement.value) statement.value = replace(statement.value, 'value');
+  if ('access' in statement && statement.access) {
+    statement.access = { ...statement.access, index: replace(statement.access.index, 'index') };
+  }
 }
 
 /**
@@ -89,3 +114,5 @@ exports.allStatements = allStatements;
 exports.bodiesOf = bodiesOf;
 exports.canComplete = canComplete;
 exports.expressionsOf = expressionsOf;
+exports.operandsOf = operandsOf;
+exports.replaceExpressions = replaceExpressions;

@@ -10,8 +10,12 @@ const { ExpressionWriter } = require('./expressions');
 /** @import { ArrayInfo, Check, Label, Loop, Site, Statement, Switch, Variable } from '../ir' */
 /** @typedef {Map<Label, string>} Exits C's own statements, for the labels that they reach from here */
 
+/** Indenting without end would make the size of deep code grow as a square. */
+const DEEPEST_INDENT = ' '.repeat(40);
+
 /** @param {string[]} lines */
-const indent = (lines) => lines.map((line) => (line.startsWith('#') ? line : `  ${line}`));
+const indent = (lines) =>
+  lines.map((line) => (line[0] === '#' || line.startsWith(DEEPEST_INDENT) ? line : `  ${line}`));
 
 /** @type {(head: string, lines: string[]) => string[]} */
 const braced = (head, lines) => [`${head}${head && ' '}{`, ...indent(lines), '}'];

@@ -3,6 +3,7 @@
 // Searches schedules for the fastest.
 
 const os = require('node:os');
+const { performance } = require('node:perf_hooks');
 const { devices } = require('../../..');
 const { check } = require('../../../internal');
 const { deviceFor } = require('../arguments');

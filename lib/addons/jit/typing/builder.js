@@ -3,7 +3,8 @@
 // Collects the statements of one pass over a function. Variables outlast a pass and only ever
 // widen, so passes are repeated until none changes.
 
-const { allParts, allStatements } = require('../walk');
+const { MAX_NESTING, MAX_STEPS, MAX_TOTAL_STEPS } = require('../limits');
+const { allParts, canComplete } = require('../walk');
 const { compare } = require('./operators');
 const types = require('./types');
 
@@ -14,7 +15,7 @@ const types = require('./types');
 /**
  * One call of a function. Every call is inlined, and so typed by its own arguments.
  * @typedef {object} Frame
- * @property {string} path tells this call from all others
+ * @property {number} id tells this call from all others
  * @property {Source} source
  * @property {Node} node the function
  * @property {Frame | undefined} caller
@@ -23,21 +24,16 @@ const types = require('./types');
  */
 
 const { Refusal, constant, convert, isExpression, join, operation, read } = types;
-const MAX_STEPS = 500_000;
+/** A long chain of operators is cut into parts of this depth, so that no walk recurses far. */
+const MAX_EXPRESSION_DEPTH = 100;
 
-/**
- * Whether running the statements could change what an expression gives.
- * @param {Expression} expression
- * @param {Statement[]} statements
- */
-function isDisturbed(expression, statements) {
-  const parts = statements.length > 0 ? [...allParts(expression)] : [];
-  return [...allStatements(statements)].some((statement) =>
-    statement.kind === 'assign'
-      ? parts.some((part) => part.kind === 'variable' && part.variable === statement.variable)
-      : ['store', 'perform', 'clear'].includes(statement.kind) &&
-        parts.some(({ kind }) => kind === 'load'),
-  );
+/** What outlasts a pass. */
+class Memory {
+  /** @type {Map<string, Variable>} */
+  variables = new Map();
+  /** @type {Map<string, number>} */
+  frameIds = new Map();
+  steps = 0;
 }
 
 /** @type {(expression: Expression, variable: Variable, isFactor?: boolean) => boolean} */
@@ -47,6 +43,12 @@ function hasFactor(expression, variable, isFactor = false) {
   const multiplies = isFactor || expression.op === 'multiply';
   return expression.args.some((arg) => hasFactor(arg, variable, multiplies));
 }
+
+const tooDeep = () =>
+  new Refusal(
+    `This is nested too deeply: over ${MAX_NESTING} levels, once calls are inlined`,
+    RangeError,
+  );
 
 class Builder {
   /** @type {Statement[]} */
@@ -60,17 +62,30 @@ class Builder {
    * @type {Error | undefined}
    */
   doubt;
-  #variables;
+  /** The bytes that the arrays in each space take. */
+  bytes = { shared: 0, local: 0 };
+  /**
+   * The table that was made for each list of constants.
+   * @type {Map<unknown[], ArrayInfo>}
+   */
+  tables = new Map();
+  #memory;
   #boundsCheck;
   #steps = 0;
+  #depth = 0;
+  /** Counts the effects so far. Each variable, and memory as a whole, notes its latest. */
+  #clock = 0;
+  /** @type {Map<Variable, number>} */
+  #assignedAt = new Map();
+  #storedAt = 0;
 
   /**
    * @param {Source} source
-   * @param {Map<string, Variable>} variables
+   * @param {Memory} memory
    * @param {boolean} boundsCheck
    */
-  constructor(source, variables, boundsCheck) {
-    this.#variables = variables;
+  constructor(source, memory, boundsCheck) {
+    this.#memory = memory;
     this.#boundsCheck = boundsCheck;
     /** @type {Place} */
     this.place = { source, node: source.node };
@@ -78,7 +93,7 @@ class Builder {
     this.frame = {
       ...this.place,
       node: source.node.body,
-      path: '',
+      id: 0,
       caller: undefined,
       leave() {},
       targets: [],
@@ -92,23 +107,62 @@ class Builder {
    * @param {() => T} fn
    */
   at(node, fn) {
-    const outer = this.place;
+    const [outer, depth] = [this.place, this.#depth];
     const { source } = (this.place = { source: this.frame.source, node });
     try {
-      if (++this.#steps > MAX_STEPS) {
-        throw new Refusal('The function is too large once its calls are inlined', RangeError);
+      if (++this.#steps > MAX_STEPS || ++this.#memory.steps > MAX_TOTAL_STEPS) {
+        throw new Refusal(
+          'The function is too large once its calls are inlined. Use loops, or several kernels',
+          RangeError,
+        );
       }
+      if (++this.#depth > MAX_NESTING) throw tooDeep();
       return fn();
     } catch (error) {
       throw error instanceof Refusal ? source.error(node, error.Class, error.message) : error;
     } finally {
       this.place = outer;
+      this.#depth = depth;
     }
   }
 
-  /** @param {Statement[]} statements */
-  emit(...statements) {
-    this.statements.push(...statements);
+  /**
+   * Runs `fn` as one more level of nesting.
+   * @template T
+   * @param {() => T} fn
+   */
+  deeper(fn) {
+    if (++this.#depth > MAX_NESTING) throw tooDeep();
+    const result = fn();
+    this.#depth--;
+    return result;
+  }
+
+  /** A number for the call at the present place, which is the same in every pass. */
+  frameId() {
+    const { frameIds } = this.#memory;
+    const key = `${this.frame.id} ${this.place.node.start} ${this.place.node.end}`;
+    const id = frameIds.get(key) ?? frameIds.size + 1;
+    frameIds.set(key, id);
+    return id;
+  }
+
+  /** @param {Statement} statement */
+  emit(statement) {
+    const { kind } = statement;
+    if (kind === 'assign') this.#assignedAt.set(statement.variable, ++this.#clock);
+    if (kind === 'store' || kind === 'perform' || kind === 'clear') this.#storedAt = ++this.#clock;
+    this.statements.push(statement);
+  }
+
+  /** @param {Statement[]} statements that `collect` gave */
+  emitAll(statements) {
+    for (const statement of statements) this.statements.push(statement);
+  }
+
+  /** Whether running can go on past what has been collected so far. */
+  get canComplete() {
+    return canComplete(this.statements);
   }
 
   /**
@@ -130,9 +184,10 @@ class Builder {
    * @param {string} name
    */
   variable(node, name) {
-    const key = `${this.frame.path} ${node.start} ${name}`;
-    const variable = this.#variables.get(key) ?? { name, type: undefined, isAssigned: false };
-    this.#variables.set(key, variable);
+    const { variables } = this.#memory;
+    const key = `${this.frame.id} ${node.start} ${name}`;
+    const variable = variables.get(key) ?? { name, type: undefined, isAssigned: false };
+    variables.set(key, variable);
     return variable;
   }
 
@@ -172,7 +227,7 @@ class Builder {
   assign(variable, value) {
     this.hasChanged ||= !variable.isAssigned;
     Object.assign(variable, { isAssigned: true, definition: undefined });
-    // A running product soon passes 64 bits.
+    // A running product soon passes 2^53, and as a float it also keeps the sign of a zero.
     const grows = value.type === 'integer' && hasFactor(value, variable);
     const type = this.#widen(variable, grows ? 'number' : value.type);
     this.emit({ kind: 'assign', variable, value: convert(value, type) });
@@ -196,19 +251,38 @@ class Builder {
   }
 
   /**
+   * Makes an expression fit to be an operand, however long the chain that it came from.
+   * @param {Expression} value
+   */
+  shallow(value) {
+    if (types.depthOf(value) < MAX_EXPRESSION_DEPTH) return value;
+    return this.declare({ name: 'part', type: undefined, isAssigned: false, isPart: true }, value);
+  }
+
+  /**
+   * Whether an effect after some time could have changed what an expression gives.
+   * @param {Expression} expression
+   * @param {number} time
+   */
+  #isDisturbed(expression, time) {
+    /** @param {Expression} part */
+    const changedAt = (part) => {
+      if (part.kind === 'variable') return this.#assignedAt.get(part.variable) ?? 0;
+      return part.kind === 'load' ? this.#storedAt : 0;
+    };
+    return this.#clock > time && allParts(expression).some((part) => changedAt(part) > time);
+  }
+
+  /**
    * Evaluates from left to right: a value is saved if what comes after it could change it.
    * @param {(() => Value)[]} steps
    */
   inOrder(steps) {
-    const done = steps.map((step) => ({ value: step(), end: this.statements.length }));
-    for (const step of done.toReversed()) {
-      const { value, end } = step;
-      if (!isExpression(value) || !isDisturbed(value, this.statements.slice(end))) continue;
-      const saved = this.collect(() => this.save(value));
-      this.statements.splice(end, 0, ...saved.statements);
-      step.value = saved.value;
-    }
-    return done.map(({ value }) => value);
+    const done = steps.map((step) => ({ lowered: this.collect(step), time: this.#clock }));
+    return done.map(({ lowered: { statements, value }, time }) => {
+      this.emitAll(statements);
+      return isExpression(value) && this.#isDisturbed(value, time) ? this.save(value) : value;
+    });
   }
 
   /**
@@ -270,37 +344,19 @@ class Builder {
     label.isUsed = true;
     this.emit({ kind: 'jump', label });
   }
-
-  /**
-   * A value that depends on a test. Each arm runs only if it is chosen.
-   * @param {Expression} test
-   * @param {(() => Expression)[]} arms
-   * @returns {Expression}
-   */
-  choose(test, arms) {
-    const lowered = arms.map((arm) => this.collect(arm));
-    const type = join(lowered[0].value.type, lowered[1].value.type);
-    const [a, b] = lowered.map(({ value }) => convert(value, type));
-    if (lowered.every(({ statements }) => statements.length === 0)) {
-      if (test.kind === 'constant') return test.value ? a : b;
-      return operation('select', type, test, a, b);
-    }
-    const variable = { name: 'choice', type, isAssigned: true };
-    const [then, otherwise] = [a, b].map((value, i) => [
-      ...lowered[i].statements,
-      /** @type {Statement} */ ({ kind: 'assign', variable, value }),
-    ]);
-    this.emit({ kind: 'declare', variable }, { kind: 'if', test, then, otherwise });
-    return read(variable);
-  }
 }
 
 /** @type {(name: string) => Label} */
 const newLabel = (name) => ({ name, isUsed: false });
 
+/** @type {(body: Statement[], end: Label) => Statement[]} */
+const asBlock = (body, end) => (end.isUsed ? [{ kind: 'block', body, end }] : body);
+
 const [TRUE, FALSE] = [constant(true), constant(false)];
 
 exports.Builder = Builder;
 exports.FALSE = FALSE;
+exports.Memory = Memory;
 exports.TRUE = TRUE;
+exports.asBlock = asBlock;
 exports.newLabel = newLabel;

@@ -2,11 +2,10 @@
 
 // Inlines calls. That types each by its own arguments, and lets it take arrays and functions.
 
-const { canComplete } = require('../walk');
-const { newLabel } = require('./builder');
+const { asBlock, newLabel } = require('./builder');
 const { announce, bind, hoistVars } = require('./declarations');
 const { Expressions } = require('./expressions');
-const { asBlock, lowerStatement } = require('./statements');
+const { lowerStatement } = require('./statements');
 const { NOTHING, Refusal, isExpression, read, unsupported } = require('./types');
 
 /** @import { AnyNode } from 'acorn' */
@@ -34,9 +33,8 @@ function enter(builder, closure, args, leave, fn) {
   );
   if (missing >= 0) throw new Refusal(`This call leaves out argument ${missing + 1}`);
 
-  const { start, end } = builder.place.node;
   builder.frame = {
-    path: `${caller.path}/${start}-${end}`,
+    id: builder.frameId(),
     source,
     node,
     caller,
@@ -98,13 +96,13 @@ function inline(builder, closure, args, use) {
     enter(builder, closure, args, leave, (context) => {
       const last = lowerBody(context, closure.node);
       if (!end.isUsed) return last ? context.value(last, use) : NOTHING;
-      if (last || canComplete(builder.statements)) giveBack(last, context);
+      if (last || builder.canComplete) giveBack(last, context);
       return undefined;
     }),
   );
   const hasResult = !value && use !== 'effects';
   if (hasResult) builder.emit({ kind: 'declare', variable: result });
-  builder.emit(...asBlock(statements, end));
+  builder.emitAll(asBlock(statements, end));
   return value ?? (hasResult ? read(result) : NOTHING);
 }
 

@@ -10,26 +10,30 @@ const { checkExpression, isExpression } = require('./types');
 /** @import { Expressions } from './expressions' */
 /** @import { Value } from './value' */
 
-/**
- * @param {acorn.AnyNode} pattern
- * @returns {acorn.Identifier[]}
- */
+/** @param {acorn.AnyNode} pattern */
 function namesIn(pattern) {
-  if (pattern.type === 'AssignmentPattern') return namesIn(pattern.left);
-  if (pattern.type === 'Property') return namesIn(pattern.value);
-  if (pattern.type === 'ObjectPattern') return pattern.properties.flatMap(namesIn);
-  return pattern.type === 'Identifier' ? [pattern] : [];
+  const nodes = [pattern];
+  for (const node of nodes) {
+    if (node.type === 'AssignmentPattern') nodes.push(node.left);
+    if (node.type === 'Property') nodes.push(node.value);
+    if (node.type === 'ObjectPattern') for (const each of node.properties) nodes.push(each);
+  }
+  return nodes.filter((node) => node.type === 'Identifier');
 }
 
 /**
  * The `var` declarations of a function's body, however deep.
- * @param {any} node
+ * @param {acorn.BlockStatement} body
  * @returns {acorn.VariableDeclaration[]}
  */
-function varsIn(node) {
-  if (Array.isArray(node)) return node.flatMap(varsIn);
-  if (node?.type === 'VariableDeclaration') return node.kind === 'var' ? [node] : [];
-  return /Statement$|^SwitchCase$/.test(node?.type) ? varsIn(Object.values(node)) : [];
+function varsIn(body) {
+  /** @type {any[]} */
+  const nodes = [body];
+  for (const node of nodes) {
+    if (!/Statement$|^SwitchCase$/.test(node?.type)) continue;
+    for (const child of Object.values(node).flat()) nodes.push(child);
+  }
+  return nodes.filter((node) => node?.type === 'VariableDeclaration' && node.kind === 'var');
 }
 
 /**

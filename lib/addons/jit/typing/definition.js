@@ -4,14 +4,17 @@
 
 const { isTypedArray } = require('node:util').types;
 const { check } = require('../../../internal');
+const { MAX_PARAMETERS } = require('../limits');
 const { Source } = require('../source');
 const { allStatements } = require('../walk');
-const { Builder, newLabel } = require('./builder');
+const { Builder, Memory, newLabel } = require('./builder');
 const { namespace } = require('./builtin');
 const { enter, lowerBody } = require('./calls');
+const { escapedVariableIn } = require('./escapes');
 const { Scope } = require('./scope');
 const { GLOBALS } = require('./standard-library');
 const { Refusal, constant, read } = require('./types');
+const { spreadTypes } = require('./widening');
 
 const { checkBoolean, checkEntries, checkOptions, isPlainObject, rangeError, typeError } = check;
 
@@ -60,13 +63,13 @@ function withValues(scope, values) {
  * @param {Record<string, Closure>} closures
  */
 function ownNames(given, closures) {
-  const named = given.map(([key, fn]) => {
+  /** @type {Map<string, Closure | undefined>} */
+  const named = new Map();
+  for (const [key, fn] of given) {
     const name = closures[key].node.id?.name ?? (typeof fn === 'function' ? fn.name : key);
-    return /** @type {const} */ ([name, closures[key]]);
-  });
-  return Object.fromEntries(
-    named.filter(([name]) => named.filter(([other]) => other === name).length === 1),
-  );
+    named.set(name, named.has(name) ? undefined : closures[key]);
+  }
+  return Object.fromEntries([...named].filter(([, closure]) => closure));
 }
 
 /**
@@ -78,7 +81,7 @@ function discardResult(argument, context) {
   const { statements, value } = builder.collect(
     () => argument && context.value(argument, 'effects'),
   );
-  const acts = [...allStatements(statements)].some(({ kind }) =>
+  const acts = allStatements(statements).some(({ kind }) =>
     ['store', 'perform', 'assign'].includes(kind),
   );
   if (value && !acts && (value.kind !== 'nothing' || argument.type === 'ConditionalExpression')) {
@@ -86,7 +89,7 @@ function discardResult(argument, context) {
       throw new Refusal('This value would be lost. Store it in an array');
     });
   }
-  builder.emit(...statements);
+  builder.emitAll(statements);
 }
 
 class Definition {
@@ -114,6 +117,10 @@ class Definition {
       }
       return node.type === 'Identifier' ? node.name : `argument${i + 1}`;
     });
+    if (this.parameters.length > MAX_PARAMETERS) {
+      const problem = `A kernel may take at most ${MAX_PARAMETERS} arguments`;
+      throw this.source.error(this.source.node, RangeError, problem);
+    }
 
     const aliases = withValues(new Scope(), GLOBALS).within();
     const scope = (this.#scope = aliases.within());
@@ -148,18 +155,21 @@ class Definition {
    * @returns {Program}
    */
   type(first, signature) {
-    /** @type {Map<string, Variable>} */
-    const variables = new Map();
+    const memory = new Memory();
     for (let mayDoubt = true; ; mayDoubt = false) {
-      const builder = new Builder(this.source, variables, this.boundsCheck);
+      const builder = new Builder(this.source, memory, this.boundsCheck);
       const program = this.#pass(
         builder,
         namespace(first.name, { ...first.members, ...this.#members }),
         signature,
       );
+      if (builder.hasChanged) spreadTypes(program.body);
       if (builder.hasChanged || (builder.doubt && mayDoubt)) continue;
       if (builder.doubt) throw builder.doubt;
-      return program;
+      const escaped = escapedVariableIn(program);
+      if (!escaped) return program;
+      const problem = `A function uses '${escaped.name}' after its block has ended. Declare both in the block of the call`;
+      throw this.source.error(this.source.node, ReferenceError, problem);
     }
   }
 

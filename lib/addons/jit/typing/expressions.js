@@ -4,7 +4,9 @@
 
 const { isCoverageCounter, namedFunctionIn } = require('./build-tools');
 const { FALSE, TRUE } = require('./builder');
+const { choose, chooseFirst, linksOf } = require('./choices');
 const { arrayOf, memberOf, typeNamedBy } = require('./members');
+const { ONE_INDEX, checkBeforeComma, checkComparison } = require('./mistakes');
 const { binary, unary } = require('./operators');
 const types = require('./types');
 
@@ -31,6 +33,15 @@ function refuseSyntax({ type }) {
 
 /** @type {(access: Access) => Expression} */
 const load = (access) => ({ kind: 'load', type: types.typeOfElement(access.array.dtype), access });
+
+/**
+ * What one arm of a choice gives to the code around it.
+ * @type {(use: Use, value: Value) => Expression | undefined}
+ */
+function resultFor(use, value) {
+  if (use === 'effects') return undefined;
+  return use === 'test' ? toBoolean(checkExpression(value)) : checkExpression(value);
+}
 
 class Expressions {
   /**
@@ -71,6 +82,26 @@ class Expressions {
   }
 
   /**
+   * An expression in a place where a comma is more likely meant to list several values.
+   * @param {acorn.AnyNode} node
+   * @param {'index' | 'case' | 'test'} where
+   * @returns {Value}
+   */
+  single(node, where) {
+    const { builder } = this;
+    const use = where === 'test' ? where : 'value';
+    if (node.type !== 'SequenceExpression') return this.value(node, use);
+    for (const earlier of node.expressions.slice(0, -1)) {
+      const { statements } = builder.collect(() => this.effects(earlier));
+      builder.at(earlier, () => checkBeforeComma(earlier, statements, where));
+      builder.emitAll(statements);
+    }
+    return builder.at(node, () =>
+      this.single(node.expressions[node.expressions.length - 1], where),
+    );
+  }
+
+  /**
    * @param {acorn.AnyNode} node
    * @param {Use} use
    * @returns {Value}
@@ -94,27 +125,17 @@ class Expressions {
       case 'ArrayExpression':
         return { kind: 'list', values: node.elements.map((item) => this.#constantIn(item)) };
       case 'SequenceExpression':
+        if (use === 'test') return this.single(node, use);
         for (const earlier of node.expressions.slice(0, -1)) this.effects(earlier);
         return this.value(node.expressions[node.expressions.length - 1], use);
       case 'UnaryExpression':
         return this.#unary(node, use);
-      case 'BinaryExpression': {
-        const [a, b] = builder.inOrder(
-          [node.left, node.right].map((side) => () => this.expression(side)),
-        );
-        return binary(builder, node.operator, checkExpression(a), checkExpression(b));
-      }
+      case 'BinaryExpression':
+        return this.#binaryChain(node);
       case 'LogicalExpression':
-        return this.#logical(
-          node.operator,
-          node.left,
-          (inner) => this.value(node.right, inner),
-          use,
-        );
-      case 'ConditionalExpression': {
-        const arms = [node.consequent, node.alternate].map((arm) => () => this.value(arm, use));
-        return this.#branch(this.test(node.test), arms, use);
-      }
+        return this.#logicalChain(node, use);
+      case 'ConditionalExpression':
+        return this.#conditionalChain(node, use);
       case 'AssignmentExpression':
         return this.#assignment(node, use);
       case 'UpdateExpression':
@@ -149,40 +170,88 @@ class Expressions {
     return unary(operator, operator === '!' ? this.test(argument) : this.expression(argument));
   }
 
+  /** @param {acorn.BinaryExpression} node */
+  #binaryChain(node) {
+    const { builder } = this;
+    const links = linksOf(node, 'left').reverse();
+    /** @type {(left: Expression, link: acorn.BinaryExpression) => Expression} */
+    const extend = (left, link) => {
+      const [a, b] = builder
+        .inOrder([() => builder.shallow(left), () => builder.shallow(this.expression(link.right))])
+        .map(checkExpression);
+      checkComparison(link, b);
+      return binary(builder, link.operator, a, b);
+    };
+    let value = this.expression(links[0].left);
+    for (const link of links) value = builder.at(link, () => extend(value, link));
+    return value;
+  }
+
   /**
-   * @param {Expression} test
-   * @param {(() => Value)[]} arms
+   * @param {acorn.LogicalExpression} node
    * @param {Use} use
    */
-  #branch(test, arms, use) {
-    const { builder } = this;
-    if (use !== 'effects') {
-      const finish = use === 'test' ? toBoolean : (/** @type {Expression} */ value) => value;
-      return builder.choose(
-        test,
-        arms.map((arm) => () => finish(checkExpression(arm()))),
+  #logicalChain(node, use) {
+    const links = linksOf(node, 'left').reverse();
+    const useOfLeft = use === 'value' ? use : 'test';
+    /** @type {Value} */
+    let value = this.expression(links[0].left, useOfLeft);
+    for (const link of links) {
+      const left = checkExpression(value);
+      /** @param {Use} inner */
+      const right = (inner) => this.value(link.right, inner);
+      value = this.builder.at(link, () =>
+        this.#logical(link.operator, left, right, link === node ? use : useOfLeft),
       );
     }
-    const [then, otherwise] = arms.map((arm) => builder.collect(arm).statements);
-    builder.emit({ kind: 'if', test, then, otherwise });
-    return NOTHING;
+    return value;
+  }
+
+  /**
+   * @param {acorn.ConditionalExpression} node
+   * @param {Use} use
+   */
+  #conditionalChain(node, use) {
+    const links = linksOf(node, 'alternate');
+    const arms = [...links.map(({ consequent }) => consequent), links[links.length - 1].alternate];
+    const chosen = chooseFirst(
+      this.builder,
+      links.map(
+        ({ test }) =>
+          () =>
+            this.test(test),
+      ),
+      arms.map((arm) => () => resultFor(use, this.value(arm, use))),
+    );
+    return chosen ?? NOTHING;
   }
 
   /**
    * @param {string} operator
-   * @param {acorn.AnyNode | Expression} left
+   * @param {Expression} left
    * @param {(use: Use) => Value} right
    * @param {Use} use
    */
   #logical(operator, left, right, use) {
     if (operator === '??') throw unsupported("'??'", 'No value there is undefined');
+    const { builder } = this;
     const isAnd = operator === '&&';
-    let first = 'start' in left ? this.expression(left, use === 'value' ? use : 'test') : left;
-    if (use !== 'value' || first.type === 'boolean') first = toBoolean(first);
-    else first = this.builder.simplify(first);
-    const shortCut = first.type === 'boolean' ? (isAnd ? FALSE : TRUE) : first;
-    const arms = [() => right(use), () => shortCut];
-    return this.#branch(toBoolean(first), isAnd ? arms : arms.reverse(), use);
+    const isTest = use !== 'value' || left.type === 'boolean';
+    const first = isTest ? builder.shallow(toBoolean(left)) : builder.simplify(left);
+    const shortCut = isTest ? (isAnd ? FALSE : TRUE) : first;
+    const arms = [() => resultFor(use, right(use)), () => resultFor(use, shortCut)];
+    return choose(builder, toBoolean(first), isAnd ? arms : arms.reverse()) ?? NOTHING;
+  }
+
+  /**
+   * What stands in the square brackets of an element.
+   * @param {Value} object
+   * @param {acorn.MemberExpression} node
+   */
+  #key(object, node) {
+    const isSecond = node.object.type === 'MemberExpression' && types.isExpression(object);
+    if (isSecond || node.property.type === 'ArrayExpression') throw new Refusal(ONE_INDEX);
+    return this.single(node.property, 'index');
   }
 
   /** @param {acorn.MemberExpression} node */
@@ -192,10 +261,10 @@ class Expressions {
     if (!node.computed && property.type === 'Identifier') {
       return memberOf(this.builder, object, property.name);
     }
-    const key = this.value(property);
+    const key = this.#key(object, node);
     if (key.kind === 'text') return memberOf(this.builder, object, key.text);
     const item =
-      object.kind === 'list' && key.kind === 'constant'
+      object.kind === 'list' && key.kind === 'constant' && key.type !== 'boolean'
         ? object.values[Number(key.value)]
         : undefined;
     if (item !== undefined) return constant(item);
@@ -222,9 +291,10 @@ class Expressions {
     if (node.type !== 'MemberExpression' || !node.computed) {
       throw unsupported('An assignment to anything but a variable or an element');
     }
-    const array = arrayOf(builder, this.value(node.object));
+    const object = this.value(node.object);
+    const index = builder.at(node.property, () => checkExpression(this.#key(object, node)));
+    const array = arrayOf(builder, object);
     builder.noteWrite(array);
-    const index = this.expression(node.property);
     const access = builder.at(node, () =>
       builder.access(array, reads ? builder.simplify(index, 'index') : index),
     );
@@ -279,22 +349,21 @@ class Expressions {
   }
 
   /**
-   * The same element, with its index worked out once.
+   * The same element, with its array and its index worked out once.
    * @param {acorn.MemberExpression} node
    * @returns {{ node: acorn.AnyNode, inner: Expressions }}
    */
   #withSavedIndex(node) {
     if (!node.computed) return { node, inner: this };
     const scope = this.scope.within();
-    scope.bindings.set('#index', {
-      value: this.builder.save(this.expression(node.property), 'index'),
-    });
-    const property = /** @type {acorn.Identifier} */ ({
-      ...node.property,
-      type: 'Identifier',
-      name: '#index',
-    });
-    return { node: { ...node, property }, inner: new Expressions(this.builder, scope) };
+    const array = this.value(node.object);
+    const index = this.builder.save(checkExpression(this.#key(array, node)), 'index');
+    scope.bindings.set('#object', { value: array }).set('#property', { value: index });
+    const [object, property] = /** @type {const} */ (['object', 'property']).map(
+      (key) =>
+        /** @type {acorn.Identifier} */ ({ ...node[key], type: 'Identifier', name: `#${key}` }),
+    );
+    return { node: { ...node, object, property }, inner: new Expressions(this.builder, scope) };
   }
 
   /**
@@ -325,6 +394,8 @@ class Expressions {
     );
     // Required here, since a function's statements need this module too.
     if (callee.kind === 'closure') return require('./calls').inline(builder, callee, args, use);
+    if (callee.kind === 'array' || callee.kind === 'list')
+      throw new Refusal('An array cannot be called. For an element, write a[i]');
     if (callee.kind !== 'builtin')
       throw new Refusal(
         `Only a function can be called, and this is ${types.describeValue(callee)}`,

@@ -21,6 +21,8 @@ const {
 
 /** What every GPU gives a block, and what keeps a full GPU's threads within a few gigabytes. */
 const LIMITS = { shared: 48 * 1024, local: 32 * 1024 };
+/** Each shared array starts at a multiple of this, so the gaps count against the limit too. */
+const SHARED_ALIGNMENT = 16;
 
 /** @type {(op: string) => (builder: Builder) => Value} */
 const position = (op) => (builder) => {
@@ -54,9 +56,8 @@ function allocate(name, builder, [type, count]) {
   /** @type {ArrayInfo} */
   const array = { name: '', dtype, space, length, isWritten: false };
   builder.arrays.push(array);
-  const bytes = builder.arrays
-    .filter((each) => each.space === space)
-    .reduce((sum, each) => sum + each.dtype.bytes * (each.length ?? 0), 0);
+  const alignment = space === 'shared' ? SHARED_ALIGNMENT : 1;
+  const bytes = (builder.bytes[space] += Math.ceil((dtype.bytes * length) / alignment) * alignment);
   if (bytes > LIMITS[space]) {
     throw new Refusal(
       `The ${space} arrays may total ${LIMITS[space]} bytes, but this makes ${bytes}`,

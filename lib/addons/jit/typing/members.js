@@ -39,7 +39,7 @@ function arrayOf(builder, value) {
   if (value.kind !== 'list')
     throw new Refusal(`An array is needed, but this is ${describeValue(value)}`);
   const { values } = value;
-  const known = builder.arrays.find((array) => array.values === values);
+  const known = builder.tables.get(values);
   if (known) return known;
   if (values.length < 1 || values.length > MAX_TABLE_LENGTH) {
     throw new Refusal(
@@ -64,6 +64,7 @@ function arrayOf(builder, value) {
     isWritten: false,
   };
   builder.arrays.push(array);
+  builder.tables.set(values, array);
   return array;
 }
 

@@ -53,14 +53,14 @@ function toWhole(name, x) {
 }
 
 /** @type {(name: string, least: Type, none: number) => (builder: Builder, args: Value[]) => Value} */
-const ofMany = (name, least, none) => (_, args) => {
+const ofMany = (name, least, none) => (builder, args) => {
   const numbers = numbersIn(args);
   const type = numbers.map((arg) => arg.type).reduce(join, least);
   if (numbers.length < 2)
     return numbers[0] && name === 'hypot'
       ? apply('abs', least, numbers)
       : (numbers[0] ?? constant(none));
-  return numbers.reduce((a, b) => apply(name, type, [a, b]));
+  return numbers.reduce((a, b) => apply(name, type, [builder.shallow(a), b]));
 };
 
 /** @type {(names: string, count: number, make: (name: string, args: Expression[], builder: Builder) => Value) => object} */

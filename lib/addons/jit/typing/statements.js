@@ -1,13 +1,15 @@
 'use strict';
 
-const { TRUE, newLabel } = require('./builder');
+const { TRUE, asBlock, newLabel } = require('./builder');
+const { chooseFirst, linksOf } = require('./choices');
 const { announce, declare } = require('./declarations');
 const { Expressions, refuseSyntax } = require('./expressions');
+const { checkStatement } = require('./mistakes');
 const { compare, unary } = require('./operators');
-const { constant } = require('./types');
+const { checkExpression, constant } = require('./types');
 
 /** @import * as acorn from 'acorn' */
-/** @import { Expression, Statement } from '../ir' */
+/** @import { Expression } from '../ir' */
 /** @import { Frame } from './builder' */
 
 /** @param {Expressions} context */
@@ -87,13 +89,37 @@ function lowerLoop(outer, node, names) {
  * @param {acorn.SwitchCase[]} cases
  * @returns {Expression}
  */
-function firstMatch(context, value, cases, position = 0) {
-  if (position === cases.length) return constant(-1);
-  const { test } = cases[position];
-  const rest = () => firstMatch(context, value, cases, position + 1);
-  if (!test) return rest();
-  const matches = context.builder.at(test, () => compare('===', value, context.expression(test)));
-  return context.builder.choose(matches, [() => constant(position), rest]);
+function firstMatch(context, value, cases) {
+  const { builder } = context;
+  const labelled = cases.flatMap(({ test }, position) => (test ? [{ test, position }] : []));
+  /** @param {acorn.AnyNode} test */
+  const matches = (test) =>
+    builder.at(test, () => compare('===', value, checkExpression(context.single(test, 'case'))));
+  const tests = labelled.map(
+    ({ test }) =>
+      () =>
+        matches(test),
+  );
+  const arms = [...labelled.map(({ position }) => position), -1].map((at) => () => constant(at));
+  return /** @type {Expression} */ (chooseFirst(builder, tests, arms));
+}
+
+/**
+ * @param {Expressions} context
+ * @param {acorn.IfStatement} node
+ */
+function lowerIf(context, node) {
+  const links = linksOf(node, 'alternate');
+  const arms = [...links.map(({ consequent }) => consequent), links[links.length - 1].alternate];
+  chooseFirst(
+    context.builder,
+    links.map(
+      ({ test }) =>
+        () =>
+          context.test(test),
+    ),
+    arms.map((arm) => () => void (arm && lowerAll(inner(context), [arm]))),
+  );
 }
 
 /**
@@ -150,18 +176,13 @@ function lowerStatement(context, node, names = []) {
       case 'FunctionDeclaration':
         return;
       case 'ExpressionStatement':
-        return context.effects(node.expression);
+        return checkStatement(node.expression, context.value(node.expression, 'effects'));
       case 'VariableDeclaration':
         return declare(context, node);
       case 'BlockStatement':
         return lowerAll(inner(context), node.body);
-      case 'IfStatement': {
-        const test = context.test(node.test);
-        const [then, otherwise] = [node.consequent, node.alternate].map((arm) =>
-          lowerApart(context, arm),
-        );
-        return builder.emit({ kind: 'if', test, then, otherwise });
-      }
+      case 'IfStatement':
+        return lowerIf(context, node);
       case 'ForStatement':
       case 'WhileStatement':
       case 'DoWhileStatement':
@@ -177,7 +198,7 @@ function lowerStatement(context, node, names = []) {
         const { statements } = builder.collect(() =>
           inside(context, target, () => lowerStatement(context, node.body, target.names)),
         );
-        return builder.emit(...asBlock(statements, target.end));
+        return builder.emitAll(asBlock(statements, target.end));
       }
       case 'BreakStatement':
       case 'ContinueStatement':
@@ -190,8 +211,4 @@ function lowerStatement(context, node, names = []) {
   });
 }
 
-/** @type {(body: Statement[], end: import('../ir').Label) => Statement[]} */
-const asBlock = (body, end) => (end.isUsed ? [{ kind: 'block', body, end }] : body);
-
-exports.asBlock = asBlock;
 exports.lowerStatement = lowerStatement;

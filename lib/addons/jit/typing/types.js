@@ -69,8 +69,16 @@ function constant(value, type = typeOfPrimitive(value)) {
   return { kind: 'constant', type, value: type === 'float32' ? Math.fround(Number(value)) : value };
 }
 
+/** @type {(expression: Expression) => number} */
+function depthOf(expression) {
+  if (expression.kind === 'load') return depthOf(expression.access.index) + 1;
+  return expression.kind === 'operation' ? expression.depth : 0;
+}
+
 /** @type {(op: string, type: Type, ...args: Expression[]) => Operation} */
-const operation = (op, type, ...args) => ({ kind: 'operation', op, type, args });
+function operation(op, type, ...args) {
+  return { kind: 'operation', op, type, args, depth: Math.max(0, ...args.map(depthOf)) + 1 };
+}
 
 /** @type {(variable: Variable) => Expression} */
 const read = (variable) => ({ kind: 'variable', variable, type: variable.type ?? 'integer' });
@@ -216,6 +224,7 @@ exports.checkExpression = checkExpression;
 exports.constant = constant;
 exports.convert = convert;
 exports.convertPlainly = convertPlainly;
+exports.depthOf = depthOf;
 exports.describeValue = describeValue;
 exports.isExpression = isExpression;
 exports.isFloat = isFloat;

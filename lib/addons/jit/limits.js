@@ -1,0 +1,19 @@
+'use strict';
+
+// How large and how deep a function may be. Below these, compiling takes about linear time and
+// stays within the stack. docs/javascript-kernels.md lists them.
+
+module.exports = {
+  /** Characters of one function's text. */
+  MAX_TEXT_LENGTH: 2 ** 20,
+  /** Names that one function's text declares. The parser compares each with all before it. */
+  MAX_DECLARATIONS: 10_000,
+  /** An array becomes two of the 1,024 parameters that a CUDA kernel may have. */
+  MAX_PARAMETERS: 500,
+  /** Statements and expressions inside one another, with calls inlined. */
+  MAX_NESTING: 400,
+  /** Visits to statements and expressions in one pass of typing, with calls inlined. */
+  MAX_STEPS: 500_000,
+  /** The same, in all passes together. */
+  MAX_TOTAL_STEPS: 2_500_000,
+};
