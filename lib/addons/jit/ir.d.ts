@@ -9,6 +9,9 @@ import type { Source } from './source';
 export type Type = 'boolean' | 'integer' | 'number' | 'float32' | 'float64' | 'bigint';
 export type Primitive = number | bigint | boolean;
 
+/** Both ends are included. Only the range that has no end may hold NaN. */
+export type Range = readonly [least: number, most: number];
+
 export interface Variable {
   name: string;
   /** Undefined until something is assigned to it. */
@@ -38,7 +41,7 @@ export interface Place {
 
 /** A check that can fail at run time. */
 export interface Site extends Place {
-  describe(value: number, length: number): string;
+  describe(value: number | string, length: number): string;
 }
 
 export interface Label {
@@ -54,6 +57,7 @@ export interface Access {
 
 export interface Operation {
   kind: 'operation';
+  range?: Range;
   type: Type;
   op: string;
   args: Expression[];
@@ -63,14 +67,22 @@ export interface Operation {
   dtype?: DType;
   /** For a division or remainder of integers, those integers. */
   integers?: Expression[];
+  /** For `toInt32`, whether it is known to drop no fraction. */
+  isWhole?: boolean;
+  /** For one that gives a bigint, where to report an overflow. */
+  place?: Place;
 }
 
-export type Expression =
+export type Expression = {
+  /** Its values in JavaScript, once ranges/ has found them. */
+  range?: Range;
+} & (
   | { kind: 'constant'; type: Type; value: Primitive }
   | { kind: 'variable'; type: Type; variable: Variable }
   | { kind: 'length'; type: Type; array: ArrayInfo }
   | { kind: 'load'; type: Type; access: Access }
-  | Operation;
+  | Operation
+);
 
 /** It ends at `end`, and each round at `next`. */
 export interface Loop {

@@ -4,6 +4,7 @@ const { check, findView } = require('../../internal');
 const { deviceFor, keyOf, signatureOf } = require('./arguments');
 const { Callable } = require('./callable');
 const { emitKernel } = require('./emitting/kernel');
+const { fitNumbers } = require('./numbers');
 const { callerOf } = require('./source');
 const { namespace } = require('./typing/builtin');
 const { Definition } = require('./typing/definition');
@@ -91,7 +92,7 @@ class Kernel extends Callable {
     const signature = signatureOf(this.#definition, args);
     const key = keyOf(signature);
     const typed = this.#bySignature.get(key) ?? {
-      program: this.#definition.type(FIRST_PARAMETER, signature),
+      program: fitNumbers(this.#definition.type(FIRST_PARAMETER, signature), this.#definition),
       kinds: args.map(kindOf),
       byCount: [],
       byBlock: new Map(),

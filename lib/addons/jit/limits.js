@@ -16,4 +16,6 @@ module.exports = {
   MAX_STEPS: 500_000,
   /** The same, in all passes together. */
   MAX_TOTAL_STEPS: 2_500_000,
+  /** In a nest, the different indices of an array that is written. Each is compared with each. */
+  MAX_WRITTEN_INDICES: 2048,
 };

@@ -34,7 +34,7 @@ function shortestSingle(value) {
 function literal(value, type) {
   if (typeof value === 'boolean' || type === 'integer') return String(value);
   if (typeof value === 'bigint') {
-    if (value > -(2n ** 63n) && value < 2n ** 63n) return `BigInt(${value})`;
+    if (value > -(2n ** 63n) && value < 2n ** 63n) return `(BigInt)${value}`;
     const halves = [value >> 64n, value].map(
       (half) => `0x${BigInt.asUintN(64, half).toString(16)}`,
     );
@@ -42,7 +42,7 @@ function literal(value, type) {
   }
   const sign = value < 0 || Object.is(value, -0) ? '-' : '';
   const size = Math.abs(value);
-  if (!Number.isFinite(size)) return `${sign}${VALUE_TYPES[type]}(${size ? 'INFINITY' : 'NAN'})`;
+  if (!Number.isFinite(size)) return `${sign}(${VALUE_TYPES[type]})${size ? 'INFINITY' : 'NAN'}`;
   const digits = String(type === 'float32' ? shortestSingle(size) : size);
   return `${sign}${digits}${/[.e]/.test(digits) ? '' : '.0'}${type === 'float32' ? 'f' : ''}`;
 }

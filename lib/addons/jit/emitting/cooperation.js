@@ -51,9 +51,10 @@ function cooperation(writer, { op, args, access }) {
   const [value, lane] = args.map((arg) => writer.argument(arg));
   if (!lane) return `__${op}_sync(~0U, ${value})`;
   const move = (/** @type {string} */ part) =>
-    `__shfl${SHUFFLES[op]}_sync(~0U, ${part}, int(${lane}) & 31)`;
-  if (args[0].type !== 'bigint') return move(args[0].type === 'boolean' ? `int(${value})` : value);
-  return `js::bigint(${move(`Int((${value}) >> 64)`)}, ${move(`Int(${value})`)})`;
+    `__shfl${SHUFFLES[op]}_sync(~0U, ${part}, (int)(${lane}) & 31)`;
+  if (args[0].type !== 'bigint')
+    return move(args[0].type === 'boolean' ? `(int)(${value})` : value);
+  return `js::bigint(${move(`(Int)((${value}) >> 64)`)}, ${move(`(Int)(${value})`)})`;
 }
 
 exports.cooperation = cooperation;

@@ -1,6 +1,7 @@
 'use strict';
 
-// Writes typed expressions as C.
+// Writes typed expressions as C. A conversion is always `(T)x`, since C++ may take `T(x)` for a
+// declaration.
 
 const { Names, VALUE_TYPES, literal, smallFloatName } = require('./c-types');
 
@@ -30,10 +31,13 @@ const INFIX = {
 /**
  * Functions that do the work of an operation on some C type, or on any. `__dmul_rn` is never fused
  * with an addition, as JavaScript's is not. The other operations are in the C library, or in
- * runtime.cuh under their own names.
+ * helpers.js under their own names.
  * @type {Record<string, Record<string, string | undefined> | undefined>}
  */
 const FUNCTIONS = {
+  add: { BigInt: 'js::bigAdd' },
+  subtract: { BigInt: 'js::bigSubtract' },
+  negate: { BigInt: 'js::bigNegate' },
   multiply: { double: '__dmul_rn', BigInt: 'js::bigMultiply' },
   divide: { BigInt: 'js::bigDivide' },
   remainder: { Int: 'js::remainder', BigInt: 'js::bigRemainder', any: 'fmod' },
@@ -57,8 +61,8 @@ const IN_C_LIBRARY =
  */
 const globalPosition = (axis) =>
   axis === 'x'
-    ? 'Int(blockIdx.x) * blockDim.x + threadIdx.x'
-    : `Int(blockIdx.${axis} * blockDim.${axis} + threadIdx.${axis})`;
+    ? '(Int)blockIdx.x * blockDim.x + threadIdx.x'
+    : `(Int)(blockIdx.${axis} * blockDim.${axis} + threadIdx.${axis})`;
 
 class ExpressionWriter {
   names = new Names();
@@ -94,7 +98,8 @@ class ExpressionWriter {
 
   /** @param {Access} access */
   element({ array, index }) {
-    const position = index.type === 'integer' ? this.text(index) : `Int(${this.text(index)})`;
+    const position =
+      index.type === 'integer' ? this.text(index) : `(Int)${this.text(index, PREFIX)}`;
     return `${this.names.of(array)}[${position}]`;
   }
 
@@ -118,7 +123,7 @@ class ExpressionWriter {
    */
   loaded(dtype, element) {
     if (dtype.codec) return `__${smallFloatName(dtype)}2float(${element})`;
-    return dtype.isFloat ? element : `${dtype.isBigInt ? 'BigInt' : 'Int'}(${element})`;
+    return dtype.isFloat ? element : `(${dtype.isBigInt ? 'BigInt' : 'Int'})${element}`;
   }
 
   /**
@@ -129,14 +134,17 @@ class ExpressionWriter {
     switch (expression.kind) {
       case 'constant': {
         const text = literal(expression.value, expression.type);
-        return [text, text.startsWith('-') ? PREFIX : ATOM];
+        return [text, /^[-(]/.test(text) ? PREFIX : ATOM];
       }
       case 'variable':
         return [this.names.of(expression.variable), ATOM];
       case 'length':
         return [this.lengthName(expression.array), ATOM];
       case 'load':
-        return [this.loaded(expression.access.array.dtype, this.element(expression.access)), ATOM];
+        return [
+          this.loaded(expression.access.array.dtype, this.element(expression.access)),
+          PREFIX,
+        ];
       default:
         return this.#special(expression) ?? this.#ordinary(expression);
     }
@@ -150,15 +158,16 @@ class ExpressionWriter {
     const [a, b] = args;
     const [name, axis] = op.split('.');
     if (name === 'globalIdx') return [globalPosition(axis), SUM];
-    if (axis) return [`Int(${op})`, ATOM];
+    if (axis) return [`(Int)${op}`, PREFIX];
     if (dtype) return this.#cast(dtype, a);
-    if (op === 'convert') return [`${VALUE_TYPES[type]}(${this.text(a)})`, ATOM];
+    if (op === 'convert') return [`(${VALUE_TYPES[type]})${this.text(a, PREFIX)}`, PREFIX];
     if (op === 'select') return this.#select(args);
-    if (op === 'not' || op === 'negate')
+    if (op === 'not' || (op === 'negate' && type !== 'bigint'))
       return [(op === 'not' ? '!' : '-') + this.text(a, ATOM), PREFIX];
     if (type !== 'bigint') return undefined;
     if (op === 'bitNot') return [`~${this.text(a, ATOM)}`, PREFIX];
-    if (op === 'shiftRight') return [`js::bigShift(${this.text(a)}, -${this.text(b, ATOM)})`, ATOM];
+    if (op === 'shiftRight')
+      return [`js::bigShift(${this.text(a)}, js::bigNegate(${this.text(b)}))`, ATOM];
     return undefined;
   }
 
@@ -169,7 +178,7 @@ class ExpressionWriter {
    */
   #cast(dtype, value) {
     if (dtype.name !== 'float32' && dtype.name !== 'float64') {
-      return [this.loaded(dtype, this.stored(dtype, value)), ATOM];
+      return [this.loaded(dtype, this.stored(dtype, value)), PREFIX];
     }
     // Math.fround asks for this product to be rounded, and so not fused.
     const isProduct =

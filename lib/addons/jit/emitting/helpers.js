@@ -1,5 +1,7 @@
 'use strict';
 
+const { BIGINT_HELPERS } = require('./bigint-helpers');
+
 /**
  * JavaScript's arithmetic in CUDA C, by the name that it has in the namespace js. A helper that
  * calls another spells it `js::name`, and comes after it.
@@ -130,6 +132,19 @@ __device__ inline Int floorDivide(Int a, Int positive) {
   return a / positive - (a % positive < 0);
 }`,
 
+  saturated: `
+__device__ inline Int saturated(Int x) {
+  return x > 1LL << 56 ? 1LL << 56 : x < -(1LL << 56) ? -(1LL << 56) : x;
+}`,
+
+  saturatedProduct: `
+// A product that would pass 2^62 gives 2^61, with its sign.
+__device__ inline Int saturatedProduct(Int a, Int b) {
+  if (a == (int)a && b == (int)b) return (Int)(int)a * (int)b;
+  if (!a || !b || __clzll(a < 0 ? -a : a) + __clzll(b < 0 ? -b : b) >= 66) return a * b;
+  return (a ^ b) < 0 ? -(1LL << 61) : 1LL << 61;
+}`,
+
   square: `
 template <class T>
 __device__ inline T square(T x) {
@@ -200,51 +215,7 @@ __device__ inline float greatest(float a, float b) {
 }
 #endif`,
 
-  bigint: `
-__device__ inline BigInt bigint(unsigned long long high, unsigned long long low) {
-  return (BigInt)((unsigned __int128)high << 64 | low);
-}`,
-
-  bigMultiply: `
-__device__ inline BigInt bigMultiply(BigInt a, BigInt b) {
-  return (BigInt)((unsigned __int128)a * (unsigned __int128)b);
-}`,
-
-  bigDivide: `
-__device__ inline BigInt bigDivide(BigInt a, BigInt b) {
-  if (b == 0 || b == -1) return js::bigMultiply(a, b);
-  return a == (Int)a && b == (Int)b ? (Int)a / (Int)b : a / b;
-}`,
-
-  bigRemainder: `
-__device__ inline BigInt bigRemainder(BigInt a, BigInt b) {
-  return b ? a - js::bigDivide(a, b) * b : 0;
-}`,
-
-  bigPower: `
-__device__ inline BigInt bigPower(BigInt x, BigInt y) {
-  BigInt result = 1;
-  for (; y > 0; y >>= 1, x = js::bigMultiply(x, x)) {
-    if (y & 1) result = js::bigMultiply(result, x);
-  }
-  return result;
-}`,
-
-  bigShift: `
-__device__ inline BigInt bigShift(BigInt a, BigInt left) {
-  if (left < 0) return a >> (left < -127 ? 127 : (int)-left);
-  return left > 127 ? 0 : (BigInt)((unsigned __int128)a << (int)left);
-}`,
-
-  asIntN: `
-__device__ inline BigInt asIntN(int bits, BigInt x) {
-  return js::bigShift(x, 128 - bits) >> (128 - bits);
-}`,
-
-  asUintN: `
-__device__ inline BigInt asUintN(int bits, BigInt x) {
-  return x & (BigInt)(((unsigned __int128)1 << bits) - 1);
-}`,
+  ...BIGINT_HELPERS,
 
   bitsAs: `
 template <class To, class From>

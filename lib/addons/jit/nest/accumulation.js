@@ -31,12 +31,14 @@ const isWhole = (expression) =>
  * @type {(expression: Expression, dtype: DType) => Expression}
  */
 function unconverted(expression, dtype) {
+  const { isPart, definition } = expression.kind === 'variable' ? expression.variable : {};
+  if (isPart && definition) return unconverted(definition, dtype);
   if (expression.kind !== 'operation') return expression;
   const { op, args, type } = expression;
   const isHarmless =
     (op === 'convert' && type !== 'bigint') ||
     expression.dtype === dtype ||
-    (op === 'toInt32' && isWhole(args[0]));
+    (op === 'toInt32' && (expression.isWhole || isWhole(args[0])));
   return isHarmless ? unconverted(args[0], dtype) : expression;
 }
 
@@ -52,11 +54,13 @@ function accumulationIn(stored, dtype, isOldValue) {
   if (!family || value.kind !== 'operation') return undefined;
   // Clamping after each step depends on their order.
   if (dtype.name === 'uint8clamped' && family !== 'min' && family !== 'max') return undefined;
-  for (const arg of value.op === 'subtract' ? [value.args[0]] : value.args) {
-    const old = unconverted(arg, dtype);
-    /** @type {ReturnType<typeof accumulationIn>} */
-    const found = isOldValue(old) ? { family, old } : accumulationIn(old, dtype, isOldValue);
-    if (found?.family === family) return found;
+  const terms = [value];
+  for (const { op, args } of terms) {
+    for (const arg of op === 'subtract' ? [args[0]] : args) {
+      const term = unconverted(arg, dtype);
+      if (isOldValue(term)) return { family, old: term };
+      if (term.kind === 'operation' && FAMILIES[term.op] === family) terms.push(term);
+    }
   }
   return undefined;
 }

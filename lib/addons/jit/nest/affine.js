@@ -2,7 +2,9 @@
 
 // Indices of the form offset + step × axis + step × axis + …
 
-/** @import { ArrayInfo, Expression, Variable } from '../ir' */
+const { allStatements } = require('../walk');
+
+/** @import { ArrayInfo, Expression, Statement, Variable } from '../ir' */
 /** @typedef {{ steps: number[], offset: number }} Affine it has a step for each axis */
 /** @typedef {[least: number, most: number][]} Ranges one for each axis */
 
@@ -14,9 +16,10 @@ const combine = (a, scale, b) => ({
 
 /**
  * @param {Variable[]} axes
+ * @param {Statement[]} body
  * @returns {(expression: Expression) => Affine | undefined}
  */
-function affineReader(axes) {
+function affineReader(axes, body) {
   /** @type {Map<Variable, Affine | undefined>} */
   const known = new Map(
     axes.map((axis) => [axis, { steps: axes.map((each) => Number(each === axis)), offset: 0 }]),
@@ -24,15 +27,18 @@ function affineReader(axes) {
 
   /** @type {(expression: Expression) => Affine | undefined} */
   function read(expression) {
+    const affine = readAny(expression);
+    return affine && [...affine.steps, affine.offset].every(Number.isSafeInteger)
+      ? affine
+      : undefined;
+  }
+
+  /** @type {(expression: Expression) => Affine | undefined} */
+  function readAny(expression) {
     if (expression.type !== 'integer') return undefined;
     if (expression.kind === 'constant')
       return { steps: axes.map(() => 0), offset: Number(expression.value) };
-    if (expression.kind === 'variable') {
-      const { variable } = expression;
-      if (!known.has(variable))
-        known.set(variable, variable.definition && read(variable.definition));
-      return known.get(variable);
-    }
+    if (expression.kind === 'variable') return known.get(expression.variable);
     if (expression.kind !== 'operation') return undefined;
     const [a, b] = expression.args.map(read);
     if (a && expression.op === 'negate') return combine(a, -1);
@@ -43,6 +49,12 @@ function affineReader(axes) {
     return expression.op === 'multiply' && !factor.steps.some(Boolean)
       ? combine(other, factor.offset)
       : undefined;
+  }
+
+  // Reading them in order spares a recursion along definitions that are made of earlier ones.
+  for (const statement of allStatements(body)) {
+    if (statement.kind !== 'declare' || !statement.variable.definition) continue;
+    known.set(statement.variable, read(statement.variable.definition));
   }
   return read;
 }
@@ -68,35 +80,35 @@ function staysWithin(affine, ranges, { length = 0 }) {
 }
 
 /**
- * Whether two different iterations can reach one element, given steps that move and indices that
- * lie `distance` apart.
- * @param {{ step: number, extent: number }[]} moves
- * @param {number} distance
+ * Makes a test of whether two different iterations can reach one element, by indices that have the
+ * same steps and lie some distance apart.
+ * @param {{ step: number, extent: number }[]} moves the steps that move
+ * @returns {(distance: number) => boolean}
  */
-function canCollide(moves, distance) {
+function collisionTest(moves) {
   const sorted = moves
     .map(({ step, extent }) => ({ step: Math.abs(step), extent }))
     .sort((a, b) => a.step - b.step);
-  let span = 0;
-  for (const { step, extent } of sorted) {
-    if (step <= span) return true;
-    span += step * (extent - 1);
+  const spans = [0];
+  for (const [i, { step, extent }] of sorted.entries()) {
+    if (step <= spans[i]) return () => true;
+    spans.push(spans[i] + step * (extent - 1));
   }
   // Each step now passes all the smaller ones together, so only two of its multiples come near.
   /** @type {(rest: number, count: number) => boolean} */
   const reaches = (rest, count) => {
-    if (count === 0) return rest === 0;
+    if (rest === 0 || Math.abs(rest) > spans[count]) return rest === 0;
     const { step, extent } = sorted[count - 1];
-    const near = new Set([Math.floor(rest / step), Math.ceil(rest / step)]);
-    return [...near].some(
-      (times) => Math.abs(times) < extent && reaches(rest - times * step, count - 1),
-    );
+    for (let times = Math.floor(rest / step); times <= Math.ceil(rest / step); times++) {
+      if (Math.abs(times) < extent && reaches(rest - times * step, count - 1)) return true;
+    }
+    return false;
   };
-  return distance !== 0 && reaches(distance, sorted.length);
+  return (distance) => distance !== 0 && reaches(distance, sorted.length);
 }
 
 exports.affineReader = affineReader;
-exports.canCollide = canCollide;
+exports.collisionTest = collisionTest;
 exports.combine = combine;
 exports.rangeOf = rangeOf;
 exports.staysWithin = staysWithin;

@@ -3,9 +3,10 @@
 // Works out what a nest's body touches, which loops are reductions, and that nothing else ties one
 // iteration to another.
 
+const { MAX_WRITTEN_INDICES } = require('../limits');
 const { allStatements, bodiesOf, expressionsOf } = require('../walk');
 const { accumulationIn } = require('./accumulation');
-const { affineReader, canCollide, rangeOf, staysWithin } = require('./affine');
+const { affineReader, collisionTest, rangeOf, staysWithin } = require('./affine');
 const { needlessChecks } = require('./guards');
 
 /** @import { Access, ArrayInfo, Expression, Place, Program, Statement, Variable } from '../ir' */
@@ -69,7 +70,7 @@ function* touchesIn(statements, isCertain) {
     if (statement.kind === 'store')
       yield { access: statement.access, stored: statement.value, isCertain };
     for (const body of bodiesOf(statement)) yield* touchesIn(body, false);
-    isCertain &&= [...allStatements([statement])].every(({ kind }) => kind !== 'jump');
+    isCertain &&= allStatements([statement]).every(({ kind }) => kind !== 'jump');
   }
 }
 
@@ -120,6 +121,9 @@ function checkWritten(touches, analysis) {
   const moves = steps
     .map((step, axis) => ({ step, extent: extents[axis] }))
     .filter(({ step, extent }) => step && extent > 1);
+  const canCollide = collisionTest(moves);
+  const offsets = [...new Set(writes.map(({ affine }) => affine?.offset ?? 0))];
+  const cleared = new Set();
   for (const touch of [...writes, ...touches]) {
     const { affine } = touch;
     if (!affine)
@@ -129,8 +133,12 @@ function checkWritten(touches, analysis) {
       );
     const isApart =
       affine.steps.every((step, axis) => step === steps[axis] || extents[axis] === 1) &&
-      writes.every((write) => !canCollide(moves, affine.offset - (write.affine?.offset ?? 0)));
+      (cleared.has(affine.offset) || !offsets.some((offset) => canCollide(affine.offset - offset)));
     if (!isApart) throw dependence(touch, 'one may use an element that another writes');
+    if (cleared.add(affine.offset).size > MAX_WRITTEN_INDICES) {
+      const problem = `An array that is written may have at most ${MAX_WRITTEN_INDICES} different indices. Add a loop`;
+      throw errorAt(touch.access.place, RangeError, problem);
+    }
   }
   const still = axes.filter((_, axis) => steps[axis] === 0 && extents[axis] > 1);
   if (still.length > 0) checkReduction(touches, analysis, still[0].name);
@@ -144,7 +152,7 @@ function checkWritten(touches, analysis) {
  * @returns {Analysis}
  */
 function analyse(program, axes, extents) {
-  const read = affineReader(axes);
+  const read = affineReader(axes, program.body);
   /** @type {Ranges} */
   const ranges = extents.map((extent) => [0, extent - 1]);
   /** @param {Access} access */

@@ -28,8 +28,11 @@ class BodyWriter extends StatementWriter {
       return reach(terms) - reach(terms, Math.min) + Math.abs(affine?.offset ?? 0);
     });
     /** 32-bit indices take fewer instructions and registers. */
-    this.indexType = Math.max(reach(strided(plan.loops)), ...sizes) < NARROW_LIMIT ? 'int' : 'Int';
-    for (const statement of allStatements(program.body)) {
+    this.indexType = [reach(strided(plan.loops)), ...sizes].every((size) => size < NARROW_LIMIT)
+      ? 'int'
+      : 'Int';
+    // From the last, so that all uses of a variable are seen before its declaration.
+    for (const statement of allStatements(program.body).reverse()) {
       if (!this.#isKept(statement)) continue;
       if (statement.kind !== 'store') expressionsOf(statement).forEach((each) => this.#need(each));
       else this.#need(statement.value);
@@ -45,9 +48,7 @@ class BodyWriter extends StatementWriter {
     if (expression.kind === 'load' && !this.plan.analysis.affineOf(expression.access)) {
       this.#need(expression.access.index);
     }
-    if (expression.kind !== 'variable' || this.#needed.has(expression.variable)) return;
-    this.#needed.add(expression.variable);
-    if (expression.variable.definition) this.#need(expression.variable.definition);
+    if (expression.kind === 'variable') this.#needed.add(expression.variable);
   }
 
   /** @param {Statement} statement */

@@ -3,22 +3,13 @@
 // Finds the checks that can never fail, given the loops and the tests of them around each, as in a
 // stencil that leaves out its edges.
 
+const { OPPOSITES } = require('../ranges/narrowing');
 const { bodiesOf, canComplete } = require('../walk');
 const { combine, staysWithin } = require('./affine');
 
 /** @import { Check, Expression, Statement } from '../ir' */
 /** @import { Affine, Ranges } from './affine' */
 /** @typedef {(expression: Expression) => Affine | undefined} Reader */
-
-/** @type {Record<string, string | undefined>} */
-const OPPOSITES = {
-  less: 'atLeast',
-  atMost: 'greater',
-  greater: 'atMost',
-  atLeast: 'less',
-  equal: 'unequal',
-  unequal: 'equal',
-};
 
 /** @type {(range: Ranges[number], op: string, bound: number) => Ranges[number]} */
 function narrowOne([least, most], op, bound) {

@@ -3,6 +3,7 @@
 const { check, findView, viewOf } = require('../../../internal');
 const { deviceFor, keyOf, signatureOf } = require('../arguments');
 const { Callable } = require('../callable');
+const { fitNumbers } = require('../numbers');
 const { callerOf } = require('../source');
 const { namespace } = require('../typing/builtin');
 const { Definition } = require('../typing/definition');
@@ -58,11 +59,14 @@ class Logic {
       namespace('The nest', { ...CASTS, ...loops }),
       signatureOf(this.definition, args, true),
     );
-    const analysis = analyse(
-      program,
-      variables,
-      this.axes.map(([, extent]) => extent),
+    const extents = this.axes.map(([, extent]) => extent);
+    const ranges = new Map(
+      variables.map((variable, i) => [
+        variable,
+        /** @type {const} */ ([0, Math.max(extents[i] - 1, 0)]),
+      ]),
     );
+    const analysis = analyse(fitNumbers(program, this.definition, ranges), variables, extents);
     this.#analyses.set(key, analysis);
     return analysis;
   }

@@ -9,7 +9,7 @@ const { compare } = require('./operators');
 const types = require('./types');
 
 /** @import { Node } from 'acorn' */
-/** @import { Access, ArrayInfo, Expression, Label, Place, Site, Statement, Type, Variable } from '../ir' */
+/** @import { Access, ArrayInfo, Expression, Label, Operation, Place, Site, Statement, Type, Variable } from '../ir' */
 /** @import { Source } from '../source' */
 /** @import { Value } from './value' */
 /**
@@ -43,6 +43,12 @@ function hasFactor(expression, variable, isFactor = false) {
   const multiplies = isFactor || expression.op === 'multiply';
   return expression.args.some((arg) => hasFactor(arg, variable, multiplies));
 }
+
+/**
+ * @param {any} value
+ * @returns {value is Operation}
+ */
+const isBigIntOperation = (value) => value?.kind === 'operation' && value.type === 'bigint';
 
 const tooDeep = () =>
   new Refusal(
@@ -117,7 +123,9 @@ class Builder {
         );
       }
       if (++this.#depth > MAX_NESTING) throw tooDeep();
-      return fn();
+      const result = fn();
+      if (isBigIntOperation(result)) result.place ??= this.place;
+      return result;
     } catch (error) {
       throw error instanceof Refusal ? source.error(node, error.Class, error.message) : error;
     } finally {
@@ -311,7 +319,7 @@ class Builder {
       index.kind === 'constant' && index.type === 'integer' && Number(index.value) >= 0;
     const test = isKnown
       ? compare('<', index, length)
-      : operation('isIndex', 'boolean', index, length);
+      : operation(index.type === 'bigint' ? 'isBigIndex' : 'isIndex', 'boolean', index, length);
     /** @type {Site['describe']} */
     const describe = (value, count) =>
       `Index ${value} is out of bounds for '${array.name}', which has ${count} elements`;

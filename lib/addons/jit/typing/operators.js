@@ -83,7 +83,8 @@ function onBigInts(builder, [op, evaluate], a, right) {
   }
   const isHuge =
     /pow|shift/.test(op) && b.kind === 'constant' && Math.abs(Number(b.value)) > MOST_BIGINT_STEPS;
-  return isHuge ? operation(op, 'bigint', a, b) : fold(op, 'bigint', [a, b], evaluate);
+  const result = isHuge ? operation(op, 'bigint', a, b) : fold(op, 'bigint', [a, b], evaluate);
+  return result.kind === 'operation' ? { ...result, place: builder.place } : result;
 }
 
 /**

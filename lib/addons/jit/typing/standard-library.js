@@ -97,8 +97,9 @@ const math = namespace('Math', {
 /** @type {(name: string, x: Expression) => Expression} */
 function classify(name, x) {
   const evaluate = /** @type {any} */ (Number)[name];
-  if (types.isFloat(x.type)) return fold(name, 'boolean', [x], evaluate);
-  return constant(x.type === 'integer' && name !== 'isNaN');
+  // An integer can overflow to Infinity too.
+  const isNumber = x.type !== 'boolean' && x.type !== 'bigint';
+  return isNumber ? fold(name, 'boolean', [x], evaluate) : constant(false);
 }
 
 const number = {

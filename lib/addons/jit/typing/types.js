@@ -13,8 +13,6 @@ const { DTYPES } = require('../../../internal');
  * @type {Type[]}
  */
 const NUMBERS = ['integer', 'number', 'float32', 'float64'];
-/** Up to this, a factor cannot take a 32-bit integer past 2^53. */
-const SMALL_FACTOR = 2 ** 21;
 
 /** @type {Value} */
 const NOTHING = Object.freeze({ kind: 'nothing' });
@@ -122,8 +120,7 @@ function convertPlainly(expression, type) {
 }
 
 /**
- * An integer that ends as a float is worked out as one where that differs: in the sign of a zero,
- * and in rounding past 2^53.
+ * An integer that ends as a float64 is worked out as one, which keeps the sign of a zero.
  * @type {(expression: Expression, type: Type) => Expression}
  */
 function convert(expression, type) {
@@ -160,16 +157,6 @@ function toBoolean(expression) {
   return expression.type === 'boolean' ? expression : operation('isTruthy', 'boolean', expression);
 }
 
-/** @type {(expression: Expression) => boolean} */
-function mayRound(expression) {
-  if (!isOperation(expression, 'add', 'subtract', 'multiply', 'negate')) return false;
-  const { op, args } = expression;
-  const isSmall = args.some(
-    (arg) => arg.kind === 'constant' && Math.abs(Number(arg.value)) <= SMALL_FACTOR,
-  );
-  return (op === 'multiply' && !isSmall) || args.some(mayRound);
-}
-
 /**
  * An integer with the low 32 bits that the bitwise operators would see.
  * @type {(expression: Expression) => Expression}
@@ -177,9 +164,7 @@ function mayRound(expression) {
 function toBits(given) {
   const expression = toNumber(given);
   if (expression.kind === 'constant') return constant(Number(expression.value) | 0);
-  if (expression.type === 'integer') {
-    return mayRound(expression) ? toBits(convert(expression, 'number')) : expression;
-  }
+  if (expression.type === 'integer') return expression;
   if (expression.kind === 'operation' && expression.integers) {
     const op = expression.op === 'divide' ? 'quotient' : 'remainder';
     return operation(op, 'integer', ...expression.integers);
