@@ -4,12 +4,7 @@
 // theirs to the bit: integer variables are cut to 32 bits, and float32 steps are rounded.
 
 const fc = require('fast-check');
-
-const pick = (text) => fc.constantFrom(...text.split(' '));
-/** Fills a template with generated text. */
-const form = (parts, ...holes) => fc.tuple(...holes).map((texts) => String.raw(parts, ...texts));
-/** The first choice is what ends a deep recursion. */
-const oneOf = (...choices) => fc.oneof({ maxDepth: 3, depthIdentifier: 'expression' }, ...choices);
+const { form, oneOf, pick } = require('./generators');
 
 const { statement } = fc.letrec((tie) => {
   const [int, real, single, big, test] = ['int', 'real', 'single', 'big', 'test'].map(tie);
