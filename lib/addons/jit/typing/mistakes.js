@@ -53,19 +53,36 @@ function checkBeforeComma(node, statements, where) {
   );
 }
 
+/** @param {AnyNode} node */
+const isPlace = (node) => node.type === 'Identifier' || node.type === 'MemberExpression';
+
+/**
+ * Whether it reads as Python's `a, b = b, a`, of which JavaScript runs only `b = b`.
+ * @param {AnyNode} node
+ */
+function assignsSeveral(node) {
+  if (node.type !== 'SequenceExpression') return false;
+  const parts = node.expressions;
+  const middle = parts.findLastIndex((part) => part.type === 'AssignmentExpression');
+  return middle > 0 && parts.length === 2 * middle + 1 && parts.slice(0, middle).every(isPlace);
+}
+
 /**
  * Checks an expression that is a whole statement.
  * @param {AnyNode} node
  * @param {Value} value
  */
 function checkStatement(node, value) {
-  const isElement = node.type === 'BinaryExpression' && node.left.type === 'MemberExpression';
-  const isVariable = node.type === 'BinaryExpression' && node.left.type === 'Identifier';
-  if ((isElement || isVariable) && isBinary(node, /^===?$/)) {
+  if (assignsSeveral(node)) {
+    throw new Refusal(
+      'This assigns only what stands next to the =. To swap, write const old = a; a = b; b = old',
+      SyntaxError,
+    );
+  }
+  if (node.type === 'BinaryExpression' && isPlace(node.left) && isBinary(node, /^===?$/)) {
     throw new Refusal('This compares, and throws away the answer. To assign, write =', SyntaxError);
   }
-  const isNamed = node.type === 'Identifier' || node.type === 'MemberExpression';
-  if (isNamed && (value.kind === 'closure' || value.kind === 'builtin')) {
+  if (isPlace(node) && (value.kind === 'closure' || value.kind === 'builtin')) {
     throw new Refusal('This function is not called. Write () after it', SyntaxError);
   }
 }
