@@ -14,6 +14,7 @@ const { rangeError, typeError } = check;
 /** @typedef {acorn.FunctionExpression | acorn.ArrowFunctionExpression} FunctionNode */
 /** @typedef {{ stack?: string }} Caller */
 
+const ERROR_CODE = 'ERR_CUDAJS_JIT';
 const FRAME_WIDTH = 100;
 /** A function's text is an expression, or else a method. */
 const WRAPPINGS = [
@@ -102,7 +103,8 @@ class Source {
       throw typeError(title, 'a function that is neither bound nor built in, or its text', given);
     }
     if (text.length > MAX_TEXT_LENGTH) {
-      throw rangeError(`The length of ${title}`, `at most ${MAX_TEXT_LENGTH}`, text.length);
+      const error = rangeError(`The length of ${title}`, `at most ${MAX_TEXT_LENGTH}`, text.length);
+      throw Object.assign(error, { code: ERROR_CODE });
     }
     this.text = text
       .replace(/^\uFEFF/, '')
@@ -130,7 +132,7 @@ class Source {
     const { line, column } = acorn.getLineInfo(contents, start + offset);
     const where = file ? `${file}:${line}:${column + 1}` : `line ${line} of ${this.#title}`;
     const error = new Class(`${problem}, at ${where}\n${codeFrame(contents, line, column)}`);
-    return Object.assign(error, { code: 'ERR_CUDAJS_JIT', line }, file && { file });
+    return Object.assign(error, { code: ERROR_CODE, line }, file && { file });
   }
 }
 

@@ -18,8 +18,8 @@ function withRuntime(code) {
   return [
     uses(/__half|2half/) && '#include <cuda_fp16.h>',
     uses(/bfloat16/) && '#include <cuda_bf16.h>',
-    // A value that JavaScript works out and never uses is no mistake of this code's.
-    '#pragma nv_diag_suppress 111, 128, 177, 550',
+    // JavaScript may leave a value unused, divide by zero, or have a huge constant for an index.
+    '#pragma nv_diag_suppress 39, 111, 128, 173, 177, 550',
     'typedef long long Int;',
     uses(/\bBigInt\b/) && 'typedef __int128 BigInt;',
     uses(/js::report/) && `\n${LazyKernel.REPORT_SOURCE.trim()}`,

@@ -162,3 +162,4 @@ const GLOBALS = {
 };
 
 exports.GLOBALS = GLOBALS;
+exports.SMOOTH = SMOOTH;

@@ -4,13 +4,17 @@
 // would carry it only one assignment backwards, so a delay line would need a pass for each tap.
 
 const { allStatements } = require('../walk');
+const { SMOOTH } = require('./standard-library');
 const { isFloat, isOperation, join } = require('./types');
 
 /** @import { Expression, Statement, Variable } from '../ir' */
 
 /** Their results are at least as wide as each number that they take. */
-const CARRIERS =
-  'add subtract multiply divide remainder negate square pow abs min max select convert'.split(' ');
+const CARRIERS = [
+  'add subtract multiply divide remainder floatRemainder negate square pow select convert',
+  'abs sign min max atan2 hypot',
+  SMOOTH,
+].flatMap((names) => names.split(' '));
 
 /** @type {(value: Expression) => Variable[]} */
 function sourcesOf(value) {
