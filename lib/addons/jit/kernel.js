@@ -137,6 +137,12 @@ class Kernel extends Callable {
     await variant.kernel.prepare(deviceFor(options.stream, args), checkSignal(options.signal));
   }
 
+  dispose() {
+    super.dispose();
+    this.#bySignature.clear();
+    this.#latest = undefined;
+  }
+
   /** @param {unknown[]} args */
   toCuda(...args) {
     const typed = this.#typedFor(args);

@@ -1,7 +1,7 @@
 'use strict';
 
-// How large and how deep a function may be. Below these, compiling takes about linear time and
-// stays within the stack. docs/javascript-kernels.md lists them.
+// How large and how deep a function or a tuning file may be. Below these, reading one takes about
+// linear time and stays within the stack. docs/javascript-kernels.md and loop-nests.md list them.
 
 module.exports = {
   /** Characters of one function's text. */
@@ -18,4 +18,11 @@ module.exports = {
   MAX_TOTAL_STEPS: 2_500_000,
   /** In a nest, the different indices of an array that is written. Each is compared with each. */
   MAX_WRITTEN_INDICES: 2048,
+
+  /** Characters of a tuning file. */
+  MAX_TUNING_LENGTH: 2 ** 16,
+  /** Arrays and objects inside one another in a tuning file. A real one has four levels. */
+  MAX_TUNING_DEPTH: 16,
+  /** Steps of the schedule in a tuning file. */
+  MAX_STORED_STEPS: 256,
 };

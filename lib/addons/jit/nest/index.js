@@ -22,6 +22,12 @@ const { checkEntries, checkInteger, checkOptions, checkSignal, rangeError, split
 
 const MAX_AXES = 16;
 
+/**
+ * In a test runner's sandbox, `structuredClone` is missing or makes another realm's arrays.
+ * @type {<T>(data: T) => T}
+ */
+const copyOf = (data) => JSON.parse(JSON.stringify(data));
+
 /** What a nest shares with all that are scheduled from it. */
 class Logic {
   /** @type {Map<string, Analysis>} */
@@ -103,7 +109,7 @@ class Nest extends Callable {
     const schedule = new Schedule(logic.axes, logic.definition.parameters, steps);
     super('nest');
     this.#logic = logic;
-    this.#steps = structuredClone(steps);
+    this.#steps = copyOf(steps);
     this.#schedule = schedule;
   }
 
@@ -115,7 +121,7 @@ class Nest extends Callable {
   }
 
   get schedule() {
-    return structuredClone(this.#steps);
+    return copyOf(this.#steps);
   }
 
   /** @param {unknown[]} args */
@@ -190,6 +196,11 @@ class Nest extends Callable {
     await this.#builtFor(args).variant.kernel.prepare(deviceFor(stream, args), checkSignal(signal));
   }
 
+  dispose() {
+    super.dispose();
+    this.#built.clear();
+  }
+
   /** @param {unknown[]} args */
   toCuda(...args) {
     return this.#builtFor(args).variant.emitted.source;
@@ -197,7 +208,7 @@ class Nest extends Callable {
 
   /** @param {unknown[]} args */
   launchConfig(...args) {
-    return structuredClone(this.#builtFor(args).plan.config);
+    return copyOf(this.#builtFor(args).plan.config);
   }
 
   /** @param {unknown[]} given the arguments, then options */

@@ -4,6 +4,7 @@
 
 const { createHash } = require('node:crypto');
 const { cacheFile } = require('../../../internal');
+const { MAX_STORED_STEPS, MAX_TUNING_DEPTH, MAX_TUNING_LENGTH } = require('../limits');
 
 /** @import { Step } from './schedule' */
 /** @typedef {NonNullable<ReturnType<typeof cacheFile>>} CacheFile */
@@ -23,11 +24,32 @@ function fileFor(identity) {
   return cacheFile(`tuning-${FORMAT_VERSION}-${hash}.json`);
 }
 
-/** @type {(file: CacheFile) => Winner | undefined} */
+/** @type {(value: unknown, levels: number) => boolean} */
+const isShallow = (value, levels) =>
+  typeof value !== 'object' ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1)));
+
+/** @type {(stored: any) => boolean} */
+const isWinner = (stored) =>
+  stored?.version === FORMAT_VERSION &&
+  typeof stored.budget === 'number' &&
+  typeof stored.isComplete === 'boolean' &&
+  Array.isArray(stored.steps) &&
+  stored.steps.length <= MAX_STORED_STEPS &&
+  stored.steps.every(Array.isArray) &&
+  isShallow(stored, MAX_TUNING_DEPTH);
+
+/**
+ * A file that is damaged, or passes a limit, counts as missing. Schedule checks the steps.
+ * @type {(file: CacheFile) => Winner | undefined}
+ */
 function readWinner(file) {
+  const text = file.read();
+  if (text === undefined || text.length > MAX_TUNING_LENGTH) return undefined;
   try {
-    const stored = JSON.parse(file.read()?.trim() ?? 'null');
-    return stored?.version === FORMAT_VERSION && Array.isArray(stored.steps) ? stored : undefined;
+    const stored = JSON.parse(text.trim());
+    return isWinner(stored) ? stored : undefined;
   } catch {
     return undefined;
   }

@@ -51,6 +51,21 @@ function readConstant(name, value, depth = 0) {
   return namespace(name, Object.fromEntries(members));
 }
 
+/**
+ * A copy of constants that `readConstant` has accepted. Its JSON is part of a tuning file's name,
+ * and there a typed array is an object with a key for each element.
+ * @type {(value: unknown) => unknown}
+ */
+function snapshotOf(value) {
+  if (Array.isArray(value)) return Array.from(value);
+  if (isTypedArray(value)) {
+    const values = Array.from(/** @type {Iterable<unknown>} */ (value));
+    return { toJSON: () => ({ ...values }) };
+  }
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, snapshotOf(item)]));
+}
+
 /** @type {(scope: Scope, values: Record<string, any>) => Scope} */
 function withValues(scope, values) {
   for (const [name, value] of Object.entries(values)) scope.bindings.set(name, { value });
@@ -140,13 +155,8 @@ class Definition {
     withValues(scope, { ...constants.members, ...functions });
     this.#members = { constants, functions: namespace('functions', functions) };
     const texts = Object.entries(functions).map(([name, { source }]) => [name, source.text]);
-    /** All that decides what it computes, as plain data. */
-    this.identity = [
-      this.source.text,
-      texts,
-      structuredClone(given.constants ?? {}),
-      this.boundsCheck,
-    ];
+    /** All that decides what it computes, as data for JSON. */
+    this.identity = [this.source.text, texts, snapshotOf(given.constants ?? {}), this.boundsCheck];
   }
 
   /**
