@@ -2,8 +2,8 @@
 
 // Brings names into scope, and gives them their first values.
 
-const { refuseSyntax } = require('./expressions');
 const { memberOf } = require('./members');
+const { refuseSyntax } = require('./syntax');
 const { checkExpression, isExpression } = require('./types');
 
 /** @import * as acorn from 'acorn' */

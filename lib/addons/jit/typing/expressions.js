@@ -8,6 +8,7 @@ const { choose, chooseFirst, linksOf } = require('./choices');
 const { arrayOf, memberOf, typeNamedBy } = require('./members');
 const { ONE_INDEX, checkBeforeComma, checkComparison } = require('./mistakes');
 const { binary, unary } = require('./operators');
+const { ADVICE, refuseSyntax } = require('./syntax');
 const types = require('./types');
 
 /** @import * as acorn from 'acorn' */
@@ -18,18 +19,6 @@ const types = require('./types');
 /** @typedef {'value' | 'test' | 'effects'} Use what the code around wants of an expression */
 
 const { NOTHING, Refusal, checkExpression, constant, toBoolean, unsupported } = types;
-
-/** @type {Record<string, string | undefined>} */
-const ADVICE = {
-  NewExpression: 'For an array, use gpu.local() or gpu.shared()',
-  ForOfStatement: 'Count up to .length',
-};
-
-/** @param {acorn.Node} node */
-function refuseSyntax({ type }) {
-  const words = type.replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase();
-  return unsupported(`${/^[aeio]/.test(words) ? 'An' : 'A'} ${words}`, ADVICE[type]);
-}
 
 /** @type {(access: Access) => Expression} */
 const load = (access) => ({ kind: 'load', type: types.typeOfElement(access.array.dtype), access });
@@ -411,4 +400,3 @@ class Expressions {
 }
 
 exports.Expressions = Expressions;
-exports.refuseSyntax = refuseSyntax;

@@ -3,9 +3,10 @@
 const { TRUE, asBlock, newLabel } = require('./builder');
 const { chooseFirst, linksOf } = require('./choices');
 const { announce, declare } = require('./declarations');
-const { Expressions, refuseSyntax } = require('./expressions');
+const { Expressions } = require('./expressions');
 const { checkStatement } = require('./mistakes');
 const { compare, unary } = require('./operators');
+const { refuseSyntax } = require('./syntax');
 const { checkExpression, constant } = require('./types');
 
 /** @import * as acorn from 'acorn' */
