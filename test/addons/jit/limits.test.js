@@ -2,21 +2,21 @@
 
 const assert = require('node:assert/strict');
 const { Float64Buffer, Int32Buffer } = require('cudajs');
-const { kernel } = require('cudajs/jit');
+const { kernel, nest } = require('cudajs/jit');
 const { inChild, useFolder } = require('../../support');
 const { assertAgrees } = require('./support');
 
 const list = (count, write, separator = '') =>
   Array.from({ length: count }, (_, k) => write(k)).join(separator);
-const textOf = (code) => `(gpu, a, out) => { const i = gpu.index; let x = 0; ${code} }`;
+const textOf = (code) => `(gpu, a, out) => { const i = gpu.index, own = a[i]; let x = 0; ${code} }`;
 
 /** Code that is long but flat, however its syntax nests. */
 const LONG = {
   'a sum': (n) => `out[i] = ${list(n, (k) => `a[${k % 4}] * ${k}`, ' + ')};`,
   'a sum with effects': (n) => `out[i] = ${list(n, () => 'x++', ' + ')};`,
-  'else if': (n) => list(n, (k) => `if (a[i] === ${k}) out[i] = ${k + 1};`, ' else '),
-  '?:': (n) => `out[i] = ${list(n, (k) => `a[i] === ${k} ? ${k + 1} : `)} -1;`,
-  '&&': (n) => `if (${list(n, (k) => `a[i] !== ${2 * k}`, ' && ')}) out[i] = 1;`,
+  'else if': (n) => list(n, (k) => `if (own === ${k}) out[i] = ${k + 1};`, ' else '),
+  '?:': (n) => `out[i] = ${list(n, (k) => `own === ${k} ? ${k + 1} : `)} -1;`,
+  '&&': (n) => `if (${list(n, (k) => `own !== ${2 * k}`, ' && ')}) out[i] = 1;`,
   'a switch': (n) => `switch (a[i]) { ${list(n, (k) => `case ${k}: x += ${k};`)} } out[i] = x;`,
   'Math.max': (n) => `out[i] = Math.max(${list(n, (k) => `i * ${k % 97}`, ', ')});`,
   loops: (n) => `${list(n, (k) => `for (let k = 0; k < i; k++) x += ${k};`)} out[i] = x;`,
@@ -86,6 +86,16 @@ describe('a long JavaScript kernel', () => {
     assertRefused(textOf(list(10_000, (k) => `let v${k};`)), /at most 10000 names/);
     assertRefused(`(gpu, ${list(501, (k) => `a${k}`, ', ')}) => {}`, /at most 500 arguments/);
     assertRefused(textOf(LONG['?:'](1300)), /nested too deeply/);
+  });
+
+  it('may write 2,048 different indices of an array in a nest, and no more', () => {
+    const out = new Int32Buffer(2 * 2049);
+    const write = (count) =>
+      nest({ i: 2 }, `({ i }, out) => { ${list(count, (k) => `out[2 * ${k} + i] = 1;`)} }`).toCuda(
+        out,
+      );
+    assert.equal(write(2048).match(/= \(int\)1;/g).length, 2048);
+    assert.throws(() => write(2049), { code: 'ERR_CUDAJS_JIT', message: /at most 2048 different/ });
   });
 });
 
