@@ -3,6 +3,7 @@
 const { check, findView, viewOf } = require('../../../internal');
 const { deviceFor, keyOf, signatureOf } = require('../arguments');
 const { Callable } = require('../callable');
+const { fitNumbers } = require('../numbers');
 const { callerOf } = require('../source');
 const { namespace } = require('../typing/builtin');
 const { Definition } = require('../typing/definition');
@@ -20,6 +21,12 @@ const { checkEntries, checkInteger, checkOptions, checkSignal, rangeError, split
 /** @import { Step } from './schedule' */
 
 const MAX_AXES = 16;
+
+/**
+ * In a test runner's sandbox, `structuredClone` is missing or makes another realm's arrays.
+ * @type {<T>(data: T) => T}
+ */
+const copyOf = (data) => JSON.parse(JSON.stringify(data));
 
 /** What a nest shares with all that are scheduled from it. */
 class Logic {
@@ -58,11 +65,14 @@ class Logic {
       namespace('The nest', { ...CASTS, ...loops }),
       signatureOf(this.definition, args, true),
     );
-    const analysis = analyse(
-      program,
-      variables,
-      this.axes.map(([, extent]) => extent),
+    const extents = this.axes.map(([, extent]) => extent);
+    const ranges = new Map(
+      variables.map((variable, i) => [
+        variable,
+        /** @type {const} */ ([0, Math.max(extents[i] - 1, 0)]),
+      ]),
     );
+    const analysis = analyse(fitNumbers(program, this.definition, ranges), variables, extents);
     this.#analyses.set(key, analysis);
     return analysis;
   }
@@ -99,7 +109,7 @@ class Nest extends Callable {
     const schedule = new Schedule(logic.axes, logic.definition.parameters, steps);
     super('nest');
     this.#logic = logic;
-    this.#steps = structuredClone(steps);
+    this.#steps = copyOf(steps);
     this.#schedule = schedule;
   }
 
@@ -111,7 +121,7 @@ class Nest extends Callable {
   }
 
   get schedule() {
-    return structuredClone(this.#steps);
+    return copyOf(this.#steps);
   }
 
   /** @param {unknown[]} args */
@@ -186,6 +196,11 @@ class Nest extends Callable {
     await this.#builtFor(args).variant.kernel.prepare(deviceFor(stream, args), checkSignal(signal));
   }
 
+  dispose() {
+    super.dispose();
+    this.#built.clear();
+  }
+
   /** @param {unknown[]} args */
   toCuda(...args) {
     return this.#builtFor(args).variant.emitted.source;
@@ -193,7 +208,7 @@ class Nest extends Callable {
 
   /** @param {unknown[]} args */
   launchConfig(...args) {
-    return structuredClone(this.#builtFor(args).plan.config);
+    return copyOf(this.#builtFor(args).plan.config);
   }
 
   /** @param {unknown[]} given the arguments, then options */

@@ -53,14 +53,14 @@ function toWhole(name, x) {
 }
 
 /** @type {(name: string, least: Type, none: number) => (builder: Builder, args: Value[]) => Value} */
-const ofMany = (name, least, none) => (_, args) => {
+const ofMany = (name, least, none) => (builder, args) => {
   const numbers = numbersIn(args);
   const type = numbers.map((arg) => arg.type).reduce(join, least);
   if (numbers.length < 2)
     return numbers[0] && name === 'hypot'
       ? apply('abs', least, numbers)
       : (numbers[0] ?? constant(none));
-  return numbers.reduce((a, b) => apply(name, type, [a, b]));
+  return numbers.reduce((a, b) => apply(name, type, [builder.shallow(a), b]));
 };
 
 /** @type {(names: string, count: number, make: (name: string, args: Expression[], builder: Builder) => Value) => object} */
@@ -97,8 +97,9 @@ const math = namespace('Math', {
 /** @type {(name: string, x: Expression) => Expression} */
 function classify(name, x) {
   const evaluate = /** @type {any} */ (Number)[name];
-  if (types.isFloat(x.type)) return fold(name, 'boolean', [x], evaluate);
-  return constant(x.type === 'integer' && name !== 'isNaN');
+  // An integer can overflow to Infinity too.
+  const isNumber = x.type !== 'boolean' && x.type !== 'bigint';
+  return isNumber ? fold(name, 'boolean', [x], evaluate) : constant(false);
 }
 
 const number = {
@@ -161,3 +162,4 @@ const GLOBALS = {
 };
 
 exports.GLOBALS = GLOBALS;
+exports.SMOOTH = SMOOTH;

@@ -13,8 +13,6 @@ const { DTYPES } = require('../../../internal');
  * @type {Type[]}
  */
 const NUMBERS = ['integer', 'number', 'float32', 'float64'];
-/** Up to this, a factor cannot take a 32-bit integer past 2^53. */
-const SMALL_FACTOR = 2 ** 21;
 
 /** @type {Value} */
 const NOTHING = Object.freeze({ kind: 'nothing' });
@@ -69,8 +67,16 @@ function constant(value, type = typeOfPrimitive(value)) {
   return { kind: 'constant', type, value: type === 'float32' ? Math.fround(Number(value)) : value };
 }
 
+/** @type {(expression: Expression) => number} */
+function depthOf(expression) {
+  if (expression.kind === 'load') return depthOf(expression.access.index) + 1;
+  return expression.kind === 'operation' ? expression.depth : 0;
+}
+
 /** @type {(op: string, type: Type, ...args: Expression[]) => Operation} */
-const operation = (op, type, ...args) => ({ kind: 'operation', op, type, args });
+function operation(op, type, ...args) {
+  return { kind: 'operation', op, type, args, depth: Math.max(0, ...args.map(depthOf)) + 1 };
+}
 
 /** @type {(variable: Variable) => Expression} */
 const read = (variable) => ({ kind: 'variable', variable, type: variable.type ?? 'integer' });
@@ -114,8 +120,7 @@ function convertPlainly(expression, type) {
 }
 
 /**
- * An integer that ends as a float is worked out as one where that differs: in the sign of a zero,
- * and in rounding past 2^53.
+ * An integer that ends as a float64 is worked out as one, which keeps the sign of a zero.
  * @type {(expression: Expression, type: Type) => Expression}
  */
 function convert(expression, type) {
@@ -152,16 +157,6 @@ function toBoolean(expression) {
   return expression.type === 'boolean' ? expression : operation('isTruthy', 'boolean', expression);
 }
 
-/** @type {(expression: Expression) => boolean} */
-function mayRound(expression) {
-  if (!isOperation(expression, 'add', 'subtract', 'multiply', 'negate')) return false;
-  const { op, args } = expression;
-  const isSmall = args.some(
-    (arg) => arg.kind === 'constant' && Math.abs(Number(arg.value)) <= SMALL_FACTOR,
-  );
-  return (op === 'multiply' && !isSmall) || args.some(mayRound);
-}
-
 /**
  * An integer with the low 32 bits that the bitwise operators would see.
  * @type {(expression: Expression) => Expression}
@@ -169,9 +164,7 @@ function mayRound(expression) {
 function toBits(given) {
   const expression = toNumber(given);
   if (expression.kind === 'constant') return constant(Number(expression.value) | 0);
-  if (expression.type === 'integer') {
-    return mayRound(expression) ? toBits(convert(expression, 'number')) : expression;
-  }
+  if (expression.type === 'integer') return expression;
   if (expression.kind === 'operation' && expression.integers) {
     const op = expression.op === 'divide' ? 'quotient' : 'remainder';
     return operation(op, 'integer', ...expression.integers);
@@ -216,6 +209,7 @@ exports.checkExpression = checkExpression;
 exports.constant = constant;
 exports.convert = convert;
 exports.convertPlainly = convertPlainly;
+exports.depthOf = depthOf;
 exports.describeValue = describeValue;
 exports.isExpression = isExpression;
 exports.isFloat = isFloat;

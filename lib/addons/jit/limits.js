@@ -1,0 +1,28 @@
+'use strict';
+
+// How large and how deep a function or a tuning file may be. Below these, reading one takes about
+// linear time and stays within the stack. docs/javascript-kernels.md and loop-nests.md list them.
+
+module.exports = {
+  /** Characters of one function's text. */
+  MAX_TEXT_LENGTH: 2 ** 20,
+  /** Names that one function's text declares. The parser compares each with all before it. */
+  MAX_DECLARATIONS: 10_000,
+  /** An array becomes two of the 1,024 parameters that a CUDA kernel may have. */
+  MAX_PARAMETERS: 500,
+  /** Statements and expressions inside one another, with calls inlined. */
+  MAX_NESTING: 400,
+  /** Visits to statements and expressions in one pass of typing, with calls inlined. */
+  MAX_STEPS: 500_000,
+  /** The same, in all passes together. */
+  MAX_TOTAL_STEPS: 2_500_000,
+  /** In a nest, the different indices of an array that is written. Each is compared with each. */
+  MAX_WRITTEN_INDICES: 2048,
+
+  /** Characters of a tuning file. */
+  MAX_TUNING_LENGTH: 2 ** 16,
+  /** Arrays and objects inside one another in a tuning file. A real one has four levels. */
+  MAX_TUNING_DEPTH: 16,
+  /** Steps of the schedule in a tuning file. */
+  MAX_STORED_STEPS: 256,
+};
