@@ -5,19 +5,24 @@
 const { once } = require('node:events');
 const net = require('node:net');
 const { addon } = require('../native/addon');
+const { Outbox } = require('./outbox');
 const { Subscriber } = require('./ring');
-const { MessageParser, lineOf, openSocket, peerIsThisUser, sendNow } = require('./wire');
+const {
+  MessageParser,
+  descriptorOf,
+  frameLineOf,
+  lineOf,
+  openSocket,
+  peerIsThisUser,
+  sendNow,
+} = require('./wire');
 
 /** @import { Ring } from './ring' */
 /** @import { Slot } from './slot' */
 /** @typedef {{ ring: Ring, slots: Slot[], hello: object, onChange: () => void }} Host */
 
-/**
- * Node has no public way to learn it.
- * @param {any} socket
- * @returns {number}
- */
-const descriptorOf = (socket) => socket._handle.fd;
+/** Linux's usual ceiling. Node's default of 511 would turn a burst of readers away sooner. */
+const BACKLOG = 4096;
 
 /**
  * @param {net.Socket} socket
@@ -28,7 +33,8 @@ function greet(socket, { slots, hello }) {
   const descriptors = [];
   try {
     for (const slot of slots) descriptors.push(slot.export());
-    if (!sendNow(descriptorOf(socket), hello, descriptors)) throw new Error('The greeting failed');
+    if (!sendNow(descriptorOf(socket), hello, descriptors))
+      throw new Error('The greeting failed. Check ulimit -n');
   } finally {
     for (const descriptor of descriptors) addon().closeDescriptor(descriptor);
   }
@@ -37,9 +43,10 @@ function greet(socket, { slots, hello }) {
 /**
  * Follows one reader until it goes. Whatever it does wrong ends only its own connection.
  * @param {net.Socket} socket
+ * @param {Outbox} outbox
  * @param {Host} host
  */
-function serve(socket, host) {
+function serve(socket, outbox, host) {
   const { ring, onChange } = host;
   const parser = new MessageParser();
   /** @type {Subscriber | undefined} */
@@ -49,23 +56,25 @@ function serve(socket, host) {
   function handle({ kind, latest, slot }) {
     if (!subscriber && kind === 'join') {
       greet(socket, host);
-      subscriber = new Subscriber(latest === true, (frame) =>
-        socket.write(lineOf({ kind: 'frame', ...frame })),
-      );
+      subscriber = new Subscriber(latest === true, (frame) => outbox.send(frameLineOf(frame)));
       ring.join(subscriber);
     } else if (subscriber && kind === 'ask') {
       ring.ask(subscriber);
     } else if (kind !== 'release' || !subscriber?.slots.delete(/** @type {number} */ (slot))) {
       throw new Error('A message is out of place');
+    } else if (outbox.size > subscriber.slots.size) {
+      // Otherwise a reader that releases and never reads would fill this process's memory.
+      throw new Error('A frame was released before it was read');
     }
   }
 
   socket.on('data', (chunk) => {
-    if (socket.writableEnded) return;
+    outbox.flush();
+    if (outbox.isEnded || socket.destroyed) return;
     try {
       for (const message of parser.read(chunk)) handle(message);
     } catch (error) {
-      socket.write(lineOf({ kind: 'end', error: /** @type {Error} */ (error).message }));
+      outbox.send(lineOf({ kind: 'end', error: /** @type {Error} */ (error).message }));
       socket.destroy();
     }
     onChange();
@@ -77,8 +86,8 @@ function serve(socket, host) {
 }
 
 class Listener {
-  /** @type {Set<net.Socket>} */
-  #sockets = new Set();
+  /** @type {Set<Outbox>} */
+  #outboxes = new Set();
   #server;
 
   /** @param {Host} host */
@@ -87,14 +96,16 @@ class Listener {
       // A broken socket closes, which says all that matters.
       socket.on('error', () => {});
       if (!peerIsThisUser(descriptorOf(socket))) return void socket.destroy();
-      this.#sockets.add(socket.on('close', () => this.#sockets.delete(socket)));
-      serve(socket, host);
+      const outbox = new Outbox(socket);
+      this.#outboxes.add(outbox);
+      socket.on('close', () => this.#outboxes.delete(outbox));
+      serve(socket, outbox, host);
     });
   }
 
   /** @param {string} name */
   async listen(name) {
-    await once(this.#server.listen({ fd: openSocket(name, true) }), 'listening');
+    await once(this.#server.listen({ fd: openSocket(name, true) }, BACKLOG), 'listening');
     // A reader that cannot be accepted is told by its own socket.
     this.#server.on('error', () => {});
   }
@@ -105,16 +116,12 @@ class Listener {
   }
 
   /**
-   * Settles once the system has taken every reader's last message, or the reader has gone.
+   * Settles once the system has taken every reader's last message, or the reader has gone or stalled.
    * @param {string | undefined} error
    */
   async disconnectAll(error) {
-    /** @param {net.Socket} socket */
-    const disconnect = (socket) =>
-      new Promise((resolve) =>
-        socket.on('close', resolve).end(lineOf({ kind: 'end', error }), () => socket.destroy()),
-      );
-    await Promise.all([...this.#sockets].map(disconnect));
+    const line = lineOf({ kind: 'end', error });
+    await Promise.all([...this.#outboxes].map((outbox) => outbox.end(line)));
   }
 }
 

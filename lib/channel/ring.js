@@ -2,7 +2,7 @@
 
 // Who has which slot. The writer gets a slot only when no reader has it, so no frame is torn.
 
-/** @typedef {{ slot: number, sequence: number, meta: unknown }} Announcement */
+/** @typedef {{ slot: number, sequence: number, metaJson?: string }} Announcement */
 
 /** The writer's record of one reader. */
 class Subscriber {
@@ -34,6 +34,11 @@ class Ring {
    * @type {Announcement | undefined}
    */
   #latest;
+  /**
+   * The newest frame, while the writer has its slot.
+   * @type {Announcement | undefined}
+   */
+  #displaced;
 
   /** @param {number} size */
   constructor(size) {
@@ -53,25 +58,46 @@ class Ring {
     for (let step = 1; step <= this.#size; step++) {
       const slot = (newest + step) % this.#size;
       if (!this.#isFree(slot)) continue;
-      if (slot === newest) this.#latest = undefined;
+      if (slot === this.#latest?.slot) [this.#displaced, this.#latest] = [this.#latest, undefined];
       this.#withWriter.add(slot);
       return slot;
     }
     return undefined;
   }
 
-  /** @param {number} slot */
-  giveBack(slot) {
-    this.#withWriter.delete(slot);
+  /**
+   * Whether a slot that the writer has was taken from the newest frame, which a reader has not had.
+   * @param {number} slot
+   */
+  isOwed(slot) {
+    const frame = this.#displaced;
+    if (frame?.slot !== slot) return false;
+    return [...this.subscribers].some(({ lastSequence }) => lastSequence !== frame.sequence);
   }
 
   /**
    * @param {number} slot
-   * @param {unknown} meta
+   * @param {boolean} isIntact whether it holds what it did when it was taken
    */
-  publish(slot, meta) {
-    this.giveBack(slot);
-    this.#latest = { slot, sequence: this.#published++, meta };
+  giveBack(slot, isIntact) {
+    this.#withWriter.delete(slot);
+    if (this.#displaced?.slot !== slot) return;
+    this.#setLatest(isIntact ? this.#displaced : undefined);
+  }
+
+  /**
+   * @param {number} slot
+   * @param {string} [metaJson]
+   */
+  publish(slot, metaJson) {
+    this.#withWriter.delete(slot);
+    this.#setLatest({ slot, sequence: this.#published++, metaJson });
+  }
+
+  /** @param {Announcement | undefined} frame */
+  #setLatest(frame) {
+    this.#latest = frame;
+    this.#displaced = undefined;
     for (const subscriber of this.subscribers) this.#offer(subscriber);
   }
 

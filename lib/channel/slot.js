@@ -32,6 +32,15 @@ class Slot {
     addon().fill(Order.BLOCKING, undefined, bytes, this.#id, 0, new Uint8Array(1));
   }
 
+  /**
+   * @param {Slot} source
+   * @param {number | undefined} streamId
+   */
+  async copyFrom(source, streamId) {
+    addon().copy(Order.QUEUED, streamId, this.byteLength, this.#id, 0, source.#id, 0);
+    await settle(addon().waitForMemory(this.#id, streamId), undefined, POLL_MILLISECONDS);
+  }
+
   /** @returns {number} a descriptor, which the caller closes */
   export() {
     return addon().shareableExport(this.#id);

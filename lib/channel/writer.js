@@ -7,38 +7,21 @@ const { identityOf } = require('../device/device-properties');
 const { viewOf } = require('../memory/operand');
 const { ADOPT, Lifetime, Resource, unscoped } = require('../native/lifetime');
 const { checkStream } = require('../stream/stream-argument');
-const {
-  checkInteger,
-  checkOptions,
-  checkSignal,
-  disposedError,
-  rangeError,
-  typeError,
-} = require('../util/check');
+const { checkInteger, checkOptions, checkSignal, disposedError } = require('../util/check');
 const { checkType } = require('../util/dtype');
 const { Changes } = require('./changes');
+const { closeEnd } = require('./closing');
 const { Listener } = require('./listener');
+const { checkMeta } = require('./meta');
 const { Ring } = require('./ring');
 const { Slot } = require('./slot');
-const { MAX_META_BYTES, MAX_SLOTS, PROTOCOL_VERSION, checkName } = require('./wire');
+const { Spare } = require('./spare');
+const { MAX_SLOTS, PROTOCOL_VERSION, checkName } = require('./wire');
 
 /** @import { Layout } from './slot' */
 
 /** One being written, one being read, and the newest finished one. */
 const DEFAULT_SLOTS = 3;
-
-/**
- * A copy, since the frame is announced later.
- * @param {unknown} meta
- */
-function checkMeta(meta) {
-  if (meta === undefined) return undefined;
-  const text = JSON.stringify(meta);
-  if (text === undefined) throw typeError('meta', 'a value that JSON can hold', meta);
-  const bytes = Buffer.byteLength(text);
-  if (bytes <= MAX_META_BYTES) return JSON.parse(text);
-  throw rangeError("meta's JSON", `at most ${MAX_META_BYTES} bytes long`, bytes);
-}
 
 /** @param {unknown} options */
 const checkWaitOptions = (options) => checkSignal(checkOptions(options, ['signal']).signal);
@@ -53,6 +36,9 @@ class Writer {
   framesInHand = new Set();
   /** Frames come back in the order in which they were handed in, whichever finishes first. */
   returning = Promise.resolve();
+  /** The number of frames that were published, and whose work is still waited for. */
+  unannounced = 0;
+  spare = new Spare();
   /** @type {Error | undefined} */
   failure;
   /** @type {Promise<void> | undefined} */
@@ -79,6 +65,11 @@ class Writer {
     this.lifetime.onEnd = () => void (this.closing = this.#close());
   }
 
+  checkOpen() {
+    if (this.failure) throw this.failure;
+    this.lifetime.liveId('channel');
+  }
+
   /**
    * @template T
    * @param {() => T | undefined} attempt
@@ -86,25 +77,71 @@ class Writer {
    */
   until(attempt, signal) {
     return this.changes.until(() => {
-      if (this.failure) throw this.failure;
-      this.lifetime.liveId('channel');
+      this.checkOpen();
       return attempt();
     }, signal);
   }
 
+  /** @returns {WritableFrame | Promise<WritableFrame> | undefined} undefined if no slot is free */
+  takeFrame() {
+    const index = this.ring.take();
+    if (index === undefined) return undefined;
+    // The frame in this slot may prove to be the last, unless a newer one is on its way.
+    const isSaved = this.unannounced === 0 && this.ring.isOwed(index);
+    try {
+      const frame = unscoped(() => new WritableFrame(ADOPT, this, index, isSaved));
+      if (!isSaved) return frame;
+      return this.spare.save(this.slots[index]).then(() => {
+        this.checkOpen();
+        return frame;
+      });
+    } catch (error) {
+      this.ring.giveBack(index, true);
+      throw error;
+    }
+  }
+
+  /**
+   * @param {number} index
+   * @param {Promise<void>} idle
+   * @param {string | undefined} metaJson
+   */
+  announce(index, idle, metaJson) {
+    this.unannounced++;
+    this.#whenReturned(idle, () => {
+      this.unannounced--;
+      this.ring.publish(index, metaJson);
+    });
+  }
+
+  /**
+   * Takes back a slot unpublished, and with it the frame that it held, if that can still be had.
+   * @param {number} index
+   * @param {Promise<void>} idle
+   * @param {{ isTouched: boolean, isSaved: boolean }} contents
+   */
+  giveBack(index, idle, { isTouched, isSaved }) {
+    this.#whenReturned(idle, async () => {
+      const restores = isSaved && this.ring.isOwed(index);
+      if (restores) await this.spare.restore(this.slots[index]);
+      this.ring.giveBack(index, restores || !isTouched);
+    });
+  }
+
   /**
    * @param {Promise<void>} idle settles when a slot is no longer touched
-   * @param {() => void} next
+   * @param {() => void | Promise<void>} next
    */
-  whenReturned(idle, next) {
-    const outcome = idle.then(
-      () => undefined,
-      (error) => error,
-    );
+  #whenReturned(idle, next) {
+    // It may reject before its turn comes.
+    idle.catch(() => {});
     this.returning = this.returning.then(async () => {
-      const error = await outcome;
-      if (error) this.fail(error);
-      if (!this.failure) next();
+      try {
+        await idle;
+        if (!this.failure) await next();
+      } catch (error) {
+        this.fail(/** @type {Error} */ (error));
+      }
       this.changes.notify();
     });
   }
@@ -120,6 +157,7 @@ class Writer {
     for (const frame of this.framesInHand) frame.end();
     this.changes.notify();
     await this.returning;
+    await this.spare.close();
     // A reader that skips frames still gets the last.
     for (const subscriber of this.ring.subscribers) this.ring.ask(subscriber);
     for (const slot of this.slots) slot.dispose();
@@ -131,15 +169,18 @@ class WritableFrame extends Resource {
   #lifetime;
   #device;
   #array;
-  /** @type {{ streamId: number | undefined, meta: unknown } | undefined} */
+  /** Whether the user has had the array, and so may have written to it. */
+  #isTouched = false;
+  /** @type {{ streamId: number | undefined, metaJson: string | undefined } | undefined} */
   #publication;
 
   /**
    * @param {unknown} token
    * @param {Writer} writer
    * @param {number} index
+   * @param {boolean} isSaved whether the spare gets a copy of what the slot holds
    */
-  constructor(token, writer, index) {
+  constructor(token, writer, index, isSaved) {
     if (token !== ADOPT) throw new TypeError('A frame comes from acquire()');
     const slot = writer.slots[index];
     const { storage, array } = slot.lend();
@@ -156,16 +197,16 @@ class WritableFrame extends Resource {
       writer.framesInHand.delete(lifetime);
       const origins = publication ? view.origins() : [];
       const idle = slot.takeBack(storage, publication?.streamId);
+      if (!publication)
+        return writer.giveBack(index, idle, { isTouched: this.#isTouched, isSaved });
       // A frame that came from failed work ends the channel, which is how its readers learn of it.
-      writer.whenReturned(
-        idle.then(() => view.throwIfFailed(origins)),
-        () =>
-          publication ? writer.ring.publish(index, publication.meta) : writer.ring.giveBack(index),
-      );
+      const checked = idle.then(() => view.throwIfFailed(origins));
+      writer.announce(index, checked, publication.metaJson);
     };
   }
 
   get array() {
+    this.#isTouched = true;
     return this.#array;
   }
 
@@ -173,7 +214,7 @@ class WritableFrame extends Resource {
   publish(options) {
     capturing.refuse('publish()');
     const { stream, meta } = checkOptions(options, ['stream', 'meta']);
-    const publication = { meta: checkMeta(meta), streamId: checkStream(stream, this.#device) };
+    const publication = { metaJson: checkMeta(meta), streamId: checkStream(stream, this.#device) };
     if (this.#lifetime.ended) {
       throw disposedError('The frame was published or disposed, or its channel was closed');
     }
@@ -220,17 +261,7 @@ class Channel extends Resource {
 
   /** @param {unknown} [options] */
   async acquire(options) {
-    const writer = this.#writer;
-    return writer.until(() => {
-      const index = writer.ring.take();
-      if (index === undefined) return undefined;
-      try {
-        return unscoped(() => new WritableFrame(ADOPT, writer, index));
-      } catch (error) {
-        writer.ring.giveBack(index);
-        throw error;
-      }
-    }, checkWaitOptions(options));
+    return this.#writer.until(() => this.#writer.takeFrame(), checkWaitOptions(options));
   }
 
   /**
@@ -242,9 +273,9 @@ class Channel extends Resource {
     await this.#writer.until(() => this.readers >= wanted || undefined, checkWaitOptions(options));
   }
 
-  async close() {
-    this.dispose();
-    await this.#writer.closing;
+  /** @param {unknown} [options] */
+  async close(options) {
+    await closeEnd(this.#writer, options);
     if (this.#writer.failure) throw this.#writer.failure;
   }
 }

@@ -221,6 +221,34 @@ function checkJson(name, expected, value) {
   }
 }
 
+/**
+ * Whether JSON has more than `limit` arrays and objects inside one another. JSON.parse takes any
+ * depth, and leaves the stack to overflow in whatever walks the result.
+ * @param {string} json
+ * @param {number} limit
+ */
+function nestsDeeperThan(json, limit) {
+  if (json.length <= limit) return false;
+  let [depth, isInString] = [0, false];
+  for (let i = 0; i < json.length && depth <= limit; i++) {
+    const character = json[i];
+    if (character === '"') isInString = !isInString;
+    else if (isInString) i += Number(character === '\\');
+    else if (character === '[' || character === '{') depth++;
+    else if (character === ']' || character === '}') depth--;
+  }
+  return depth > limit;
+}
+
+/**
+ * Reads the options of a `close()`. That is often made a listener, and is then passed whatever the
+ * event has, so only a plain object counts.
+ * @param {unknown} options
+ * @param {readonly string[]} known
+ */
+const checkCloseOptions = (options, known) =>
+  checkOptions(isPlainObject(options) ? options : undefined, known);
+
 /** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
 function checkByteList(name, bytes, length) {
   if (!Array.isArray(bytes) && !isUint8Array(bytes)) {
@@ -249,6 +277,7 @@ const isMemoryLike = (value) => isObject(value) && 'ptr' in value && 'byteLength
 exports.checkBoolean = checkBoolean;
 exports.checkByteList = checkByteList;
 exports.checkChoice = checkChoice;
+exports.checkCloseOptions = checkCloseOptions;
 exports.checkEntries = checkEntries;
 exports.checkFunction = checkFunction;
 exports.checkInteger = checkInteger;
@@ -263,6 +292,7 @@ exports.hostBytesOf = hostBytesOf;
 exports.isMemoryLike = isMemoryLike;
 exports.isObject = isObject;
 exports.isPlainObject = isPlainObject;
+exports.nestsDeeperThan = nestsDeeperThan;
 exports.rangeError = rangeError;
 exports.splitOptions = splitOptions;
 exports.typeError = typeError;

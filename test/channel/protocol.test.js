@@ -6,51 +6,19 @@ const assert = require('node:assert/strict');
 const { spawn } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
 const { once } = require('node:events');
-const net = require('node:net');
 const { createInterface } = require('node:readline');
 const fc = require('fast-check');
 const cuda = require('cudajs');
 const { Ring, Subscriber } = require('../../lib/channel/ring');
-const { Slot } = require('../../lib/channel/slot');
-const { MessageParser, lineOf, openSocket, sendNow } = require('../../lib/channel/wire');
-const { DTYPES } = require('../../lib/util/dtype');
-const { addon } = require('../../lib/native/addon');
+const { MessageParser, lineOf } = require('../../lib/channel/wire');
 const { fromReader, fromWriter } = require('../fixtures/channel-v1.json');
 const { assertValues, itIf, until } = require('../support');
+const { connect, hello, messagesFrom, standInWriter } = require('./stand-ins');
 const { publish, useChannels } = require('./support');
 
 const NOBODY = 65534;
 const [JOIN, ASK, RELEASE] = fromReader;
 const [, FRAME, END] = fromWriter;
-const hello = () => ({ ...fromWriter[0], pid: process.pid, deviceUuid: cuda.devices[0].uuid });
-const connect = (name) => new net.Socket({ fd: openSocket(name, false) }).on('error', () => {});
-
-async function messagesFrom(socket) {
-  const messages = [];
-  createInterface({ input: socket })
-    .on('line', (line) => messages.push(JSON.parse(line)))
-    .on('error', () => {});
-  await new Promise((resolve) => socket.on('close', resolve));
-  return messages;
-}
-
-/** Serves one reader: a greeting with one slot of zeros, and then `text`. */
-async function standInWriter(greeting, text = '') {
-  const name = randomUUID();
-  const server = net.createServer().listen({ fd: openSocket(name, true) });
-  const heard = once(server, 'connection').then(([socket]) => {
-    server.close();
-    const slot = new Slot({ type: DTYPES.int32, length: 4, device: 0 });
-    slot.clear();
-    const descriptor = slot.export();
-    sendNow(socket._handle.fd, greeting, [descriptor]);
-    addon().closeDescriptor(descriptor);
-    slot.dispose();
-    socket.on('error', () => {}).write(text);
-    return messagesFrom(socket);
-  });
-  return { name, heard };
-}
 
 describe('the channel protocol', () => {
   const { create, open } = useChannels();
