@@ -96,6 +96,7 @@
         'src/device/resource.c',
         'src/gl/context.c',
         'src/gl/draw.c',
+        'src/gl/indices.c',
         'src/gl/interop.c',
         'src/ipc/ipc.c',
         'src/ipc/shareable.c',

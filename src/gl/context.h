@@ -7,11 +7,22 @@
 // The `code` of the errors that report trouble with OpenGL.
 #define GL_ERROR_CODE "ERR_CUDAJS_GL"
 
+// What indices.c makes at a context's first draw with indices. It goes with the context.
+typedef struct {
+  GLuint program;
+  GLuint buffer;
+  intptr_t capacity;
+  void (*bind_range)(GLenum target, GLuint index, GLuint buffer, intptr_t offset, intptr_t bytes);
+  void (*dispatch)(GLuint x, GLuint y, GLuint z);
+  void (*barrier)(unsigned bits);
+} index_checker_t;
+
 typedef struct {
   object_t object;
   gl_binding_t binding;
   // What was current before glEnter.
   gl_binding_t outer;
+  index_checker_t index_checker;
 } gl_context_t;
 
 extern const object_class_t gl_context_class;

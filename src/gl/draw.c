@@ -1,22 +1,23 @@
-// The GL steps that lib/gl/renderer.js draws with. Each takes the Renderer's own context, which has
+// The GL steps that the Renderer draws with. Each takes the Renderer's own context, which has
 // to be current, and none hands GL a host pointer whose size it has not checked.
 
 #include <stdlib.h>
 
 #include "device/resource.h"
 #include "gl/context.h"
+#include "gl/indices.h"
 #include "gl_abi.h"
 #include "napi/binding.h"
 
 #define LOG_BYTES 8192
 #define NAME_BYTES 256
 
-static bool arg_current_context(call_t *call) {
+static gl_context_t *arg_current_context(call_t *call) {
   gl_context_t *context = resource_get(call, call->args[0], &gl_context_class);
   if (context && opengl_current().context != context->binding.context) {
     fail_with_code(call, GL_ERROR_CODE, "The Renderer's GL context is not current");
   }
-  return !call->failed;
+  return call->failed ? NULL : context;
 }
 
 static napi_value finish(call_t *call, const char *work, napi_value result) {
@@ -300,7 +301,7 @@ static napi_value set_constant_attribute(call_t *call) {
   return finish(call, "set an attribute", NULL);
 }
 
-// glDraw(context, program, mode, count, indexBuffer, indexType, blend, depthTest)
+// glDraw(context, program, mode, count, indexBuffer, indexType, blend, depthTest, vertexCount)
 static napi_value draw(call_t *call) {
   GLuint program = arg_uint(call, 1);
   GLenum mode = arg_uint(call, 2);
@@ -309,16 +310,19 @@ static napi_value draw(call_t *call) {
   GLenum index_type = arg_uint(call, 5);
   blend_t blend = (blend_t)arg_uint(call, 6);
   bool depth_test = arg_bool(call, 7);
-  if (!arg_current_context(call)) return NULL;
+  size_t vertex_count = indices ? arg_size(call, 8) : 0;
+  gl_context_t *context = arg_current_context(call);
+  if (!context) return NULL;
 
+  indices_t given = {.buffer = indices, .type = index_type, .mode = mode, .count = count};
+  if (indices && !gl_bind_checked_indices(call, context, given, vertex_count)) return NULL;
   gl.glUseProgram(program);
   (depth_test ? gl.glEnable : gl.glDisable)(GL_DEPTH_TEST);
   (blend != BLEND_NONE ? gl.glEnable : gl.glDisable)(GL_BLEND);
   gl.glBlendFuncSeparate(GL_SRC_ALPHA, blend == BLEND_ADD ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA, GL_ONE,
                          GL_ONE_MINUS_SRC_ALPHA);
   if (indices) {
-    gl.glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
-    gl.glDrawElements(mode, count, index_type, NULL);
+    gl.glDrawElements(mode, count, GL_UNSIGNED_INT, NULL);
   } else {
     gl.glDrawArrays(mode, 0, count);
   }

@@ -78,7 +78,7 @@ function planGeometry(vertices, { layout = { position: 3 }, attributes = {}, ind
     const name = `The number of ${order ? 'indices' : 'vertices'}`;
     throw rangeError(name, `a multiple of ${corners} below 2^31`, count);
   }
-  return { sources, order, count: vertexCount > 0 ? count : 0 };
+  return { sources, order, vertexCount, count: vertexCount > 0 ? count : 0 };
 }
 
 exports.checkDrawable = checkDrawable;

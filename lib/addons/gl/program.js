@@ -4,7 +4,8 @@
 
 const { addon, check } = require('../../internal');
 
-const { checkOptions, checkString, isObject, isPlainObject, typeError } = check;
+const { checkInteger, checkOptions, checkString, isObject, isPlainObject, rangeError, typeError } =
+  check;
 
 /** @import { ProgramInput } from '../../internal' */
 
@@ -58,6 +59,7 @@ const COMPONENTS = {
   0x8b5c: 16, // mat4
 };
 const SAMPLER_2D = 0x8b5e;
+const IMAGE_UNIT = 0;
 
 /**
  * @param {string} name
@@ -73,6 +75,26 @@ function checkNumbers(name, value, ...lengths) {
   }
   const expected = lengths[0] === 1 ? 'a finite number' : `${lengths.join(' or ')} finite numbers`;
   throw typeError(name, expected, value);
+}
+
+/**
+ * The values of a uniform as GL takes them. One that would change on the way is refused.
+ * @param {string} name
+ * @param {unknown} value
+ * @param {number} components
+ * @param {number} length
+ */
+function checkUniform(name, value, components, length) {
+  const numbers = checkNumbers(name, value, Math.max(components, 1) * length);
+  /** @param {number} i */
+  const nameAt = (i) => (numbers.length > 1 ? `${name}[${i}]` : name);
+  if (components === 0) {
+    return Int32Array.from(numbers, (x, i) => checkInteger(nameAt(i), x, -(2 ** 31), 2 ** 31 - 1));
+  }
+  const floats = Float32Array.from(numbers);
+  const i = floats.findIndex((x) => !Number.isFinite(x));
+  if (i >= 0) throw rangeError(nameAt(i), 'within the range of a 32-bit float', numbers[i]);
+  return floats;
 }
 
 class Program {
@@ -92,25 +114,61 @@ class Program {
     );
   }
 
+  /** GL would fill any other input with the bits of floats, or from an earlier draw's arrays. */
+  checkAttributes() {
+    for (const [name, { type, length }] of this.attributes) {
+      const components = COMPONENTS[type];
+      if (!components || components > 4 || length > 1 || name.endsWith(']')) {
+        throw new TypeError(
+          `The vertex shader's input ${name} must be a float, vec2, vec3 or vec4`,
+        );
+      }
+    }
+  }
+
+  /**
+   * A draw has one image at most, which every sampler would read. So a sampler has to be the only
+   * one, or be named `image`, or be given that image's texture unit to show that this is meant.
+   * @param {string} name
+   * @param {unknown} value
+   * @param {boolean} hasImage
+   */
+  #checkSampler(name, value, hasImage) {
+    const samplers = [...this.uniforms.values()].filter(({ type }) => type === SAMPLER_2D);
+    const isSingle = this.uniforms.get(name)?.length === 1;
+    const isUsual = isSingle && (samplers.length === 1 || name === 'image');
+    if (value === IMAGE_UNIT || (value === undefined && hasImage && isUsual)) return;
+    throw new TypeError(
+      hasImage
+        ? `uniform ${name} cannot have an image of its own. A sampler2D reads the pixels of ` +
+            'drawImage(), so draw each image with a call of its own, and combine them with blend'
+        : `uniform ${name} has no image to read. Only drawImage() gives a sampler2D one`,
+    );
+  }
+
   /**
    * Sets every uniform that the shaders use, so that none keeps a value from an earlier draw.
    * @param {Record<string, unknown>} builtIn values that the shaders need not use
-   * @param {unknown} given
+   * @param {unknown} uniforms
+   * @param {boolean} hasImage
    */
-  setUniforms(builtIn, given = {}) {
+  setUniforms(builtIn, uniforms, hasImage) {
+    const given = uniforms === undefined ? {} : uniforms;
     if (!isPlainObject(given)) throw typeError('uniforms', 'a plain object', given);
     const unknown = Object.keys(given).find((name) => !this.uniforms.has(name));
-    if (unknown) throw new TypeError(`The shaders use no uniform named '${unknown}'`);
+    if (unknown !== undefined) throw new TypeError(`The shaders use no uniform named '${unknown}'`);
 
     for (const [name, { location, type, length }] of this.uniforms) {
-      if (type === SAMPLER_2D) continue;
-      const components = COMPONENTS[type];
+      const value = Object.hasOwn(given, name) ? given[name] : builtIn[name];
+      const components = type === SAMPLER_2D ? 0 : COMPONENTS[type];
       if (components === undefined) {
         throw new TypeError(`uniform ${name} must be a float, vec, mat3, mat4, int or bool`);
       }
-      const value = Object.hasOwn(given, name) ? given[name] : builtIn[name];
-      const numbers = checkNumbers(`uniforms.${name}`, value, Math.max(components, 1) * length);
-      const values = components ? Float32Array.from(numbers) : Int32Array.from(numbers);
+      if (type === SAMPLER_2D) this.#checkSampler(name, value, hasImage);
+      const values =
+        type === SAMPLER_2D
+          ? new Int32Array(length).fill(IMAGE_UNIT)
+          : checkUniform(`uniforms.${name}`, value, components, length);
       addon().glSetUniform(this.contextId, this.name, location, components, values);
     }
   }
@@ -145,6 +203,7 @@ class ProgramCache {
       addon().glDeleteProgram(this.#contextId, oldest.name);
       this.#programs.delete(oldestKey);
     }
+    program.checkAttributes();
     return program;
   }
 }

@@ -141,7 +141,7 @@ class Renderer extends Resource {
 
     this.#inContext((id) => {
       const program = this.#programs.get(IMAGE_SHADERS, given.shaders);
-      program.setUniforms({ corners }, given.uniforms);
+      program.setUniforms({ corners }, given.uniforms, true);
       this.#bindAttributes(program.attributes, new Map(), undefined, stream);
       const buffer = this.#load(1, view, stream);
       const type = glTypeOf(view);
@@ -261,7 +261,7 @@ class Renderer extends Resource {
     const given = check.checkOptions(options, GEOMETRY_OPTIONS);
     const { stream } = given;
     checkStream(stream, this.device);
-    const { sources, order, count } = planGeometry(vertices, given, corners);
+    const { sources, order, vertexCount, count } = planGeometry(vertices, given, corners);
     const color = checkColor(given.color ?? [1, 1, 1]);
     const transform = checkNumbers('transform', given.transform ?? IDENTITY, 16);
     const pointSize = checkNumbers('pointSize', given.pointSize ?? 1, 1);
@@ -270,12 +270,13 @@ class Renderer extends Resource {
 
     this.#inContext((id) => {
       const program = this.#programs.get(GEOMETRY_SHADERS, given.shaders);
-      program.setUniforms({ transform, pointSize }, given.uniforms);
+      program.setUniforms({ transform, pointSize }, given.uniforms, false);
       if (count === 0) return;
       const slot = this.#bindAttributes(program.attributes, sources, color, stream);
       const indices = order ? this.#load(slot, order, stream) : 0;
       const indexType = order ? glTypeOf(order) : 0;
-      addon().glDraw(id, program.name, mode, count, indices, indexType, blend, depthTest);
+      const draw = /** @type {(...args: (number | boolean)[]) => void} */ (addon().glDraw);
+      draw(id, program.name, mode, count, indices, indexType, blend, depthTest, vertexCount);
     });
     return this;
   }

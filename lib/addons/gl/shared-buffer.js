@@ -30,7 +30,8 @@ class SharedBuffer {
   reserve(byteLength) {
     if (byteLength <= this.#capacity) return;
     const { lifetime, device } = this.#context;
-    const capacity = Math.max(byteLength, Math.ceil(this.#capacity * 1.5));
+    // The shader that checks 16-bit indices reads them in pairs.
+    const capacity = 4 * Math.ceil(Math.max(byteLength, this.#capacity * 1.5) / 4);
     this.dispose();
     addon().glDeleteBuffer(lifetime.id, this.name);
     this.name = 0;

@@ -75,6 +75,39 @@ describe('Renderer', () => {
     assertFrame('....', '.W..', '....', '....');
   });
 
+  it('draws nothing for an index outside the vertices, whatever was drawn before', () => {
+    const earlier = new Float32Buffer([...at(0, 0), ...at(1, 0), ...at(2, 0)]);
+    const one = new Float32Buffer(at(3, 3));
+    for (const Indices of [Uint16Buffer, Uint32Buffer]) {
+      renderer.drawPoints(earlier, FLAT).clear();
+      renderer.drawPoints(one, { ...FLAT, pointSize: 2, indices: new Indices([1, 2, -1, 60_000]) });
+      assertFrame('....', '....', '....', '....');
+      renderer.drawPoints(one, { ...FLAT, indices: new Indices([1, 2, 0]) });
+      assertFrame('....', '....', '....', '...W');
+    }
+  });
+
+  it('leaves out the whole of a line or triangle that has such an index, and no other', () => {
+    const [top, bottom] = [at(0, 0)[1], at(0, 3)[1]];
+    const ends = new Float32Buffer([-2, top, 2, top, -2, bottom, 2, bottom]);
+    renderer.drawLines(ends, { ...FLAT, indices: new Uint16Buffer([4, 0, 2, 3, 1, 9]) });
+    assertFrame('....', '....', '....', 'WWWW');
+    const corners = new Float32Buffer([-1, -1, 0, -1, -1, 1, 0, 1, 1, 1]);
+    const indices = new Uint32Buffer([5, 1, 4, 0, 1, 2, 3, 5, 4, 2, 1, 3, 1, 4, 5]);
+    renderer.clear().drawTriangles(corners, { ...FLAT, indices });
+    assertFrame('WW..', 'WW..', 'WW..', 'WW..');
+  });
+
+  it('draws the last vertex that 16 bits can name, and the last of millions of indices', () => {
+    const points = new Float32Buffer(2 * 2 ** 16).fill(9);
+    points.set([...at(1, 1), ...at(2, 2)], points.length - 4);
+    renderer.drawPoints(points, { ...FLAT, indices: new Uint16Buffer([2 ** 16 - 1]) });
+    const indices = new Uint32Buffer(3 * 2 ** 20 + 5).fill(2 ** 16);
+    indices[indices.length - 1] = 2 ** 16 - 2;
+    renderer.drawPoints(points, { ...FLAT, indices });
+    assertFrame('....', '.W..', '..W.', '....');
+  });
+
   it('adds up points too faint for a byte, and blends by alpha', () => {
     const points = new Float32Buffer(Array(2000).fill(at(0, 0)).flat());
     renderer.drawPoints(points, { ...FLAT, color: [0.0001, 0, 0], blend: 'add' });
@@ -141,6 +174,70 @@ describe('Renderer', () => {
         message: /fragment shader did not compile[^]*nonsense/,
       },
     );
+  });
+
+  const fragmentOf = (declarations, color) => ({
+    fragment: `#version 450 core
+      ${declarations}; out vec4 pixel; void main() { pixel = vec4(${color}); }`,
+  });
+
+  it('refuses a uniform that GL would alter', () => {
+    const draw = (declaration, use, value) =>
+      renderer.drawImage(new Uint8Buffer(16), {
+        shaders: fragmentOf(`uniform ${declaration}`, use),
+        uniforms: { u: value },
+      });
+    for (const [declaration, use, value, message] of [
+      ['int u', 'u', 1.5, /uniforms.u must be an integer from .* but got 1.5/],
+      ['int u', 'u', 2 ** 31, /uniforms.u must be an integer/],
+      ['int u[2]', 'u[0] + u[1]', [1, 0.5], /uniforms.u\[1\] must be an integer/],
+      ['bool u', 'u', 0.5, /uniforms.u must be an integer/],
+      ['bool u', 'u', 2 ** 32, /uniforms.u must be an integer/],
+      ['vec2 u', 'u, u', [0, 1e39], /uniforms.u\[1\] must be within the range of a 32-bit/],
+    ])
+      assert.throws(() => draw(declaration, use, value), { name: 'RangeError', message });
+    assertFrame('....', '....', '....', '....');
+    draw('int u', 'u == -2147483647 - 1', -(2 ** 31));
+    assertFrame('WWWW', 'WWWW', 'WWWW', 'WWWW');
+    draw('bool u', 'u, 0, 0, 1', true);
+    assertFrame('RRRR', 'RRRR', 'RRRR', 'RRRR');
+  });
+
+  it('gives its image to one sampler, and refuses the others', () => {
+    const white = new Uint8Buffer(16).fill(255);
+    const read = (name) => `texture(${name}, vec2(0.5))`;
+    const one = fragmentOf('layout(binding = 3) uniform sampler2D own', read('own'));
+    const two = fragmentOf('uniform sampler2D image, mask', `${read('image')} * ${read('mask')}`);
+    const list = fragmentOf('uniform sampler2D s[2]', `${read('s[0]')} * ${read('s[1]')}`);
+    for (const options of [
+      { shaders: two, uniforms: { mask: new Uint8Buffer(16) } },
+      { shaders: two, uniforms: { mask: 1 } },
+      { shaders: two },
+      { shaders: list },
+      { uniforms: { image: new Uint8Buffer(16) } },
+    ])
+      assert.throws(() => renderer.drawImage(white, options), /cannot have an image of its own/);
+    assert.throws(() => renderer.drawPoints(new Float32Buffer(3), { shaders: one }), /no image/);
+    assertFrame('....', '....', '....', '....');
+    for (const options of [{ shaders: one }, { shaders: two, uniforms: { mask: 0 } }]) {
+      renderer.clear().drawImage(white, options);
+      assertFrame('WWWW', 'WWWW', 'WWWW', 'WWWW');
+    }
+  });
+
+  it('refuses a vertex input that an array of floats cannot fill', () => {
+    for (const [input, use] of [
+      ['int a', 'a'],
+      ['mat4 a', 'a[0] + a[3]'],
+      ['float a[2]', 'a[0] + a[1]'],
+    ]) {
+      const vertex = `#version 450 core
+        in ${input}; out vec4 vertexColor; void main() { gl_Position = vertexColor = vec4(${use}); }`;
+      assert.throws(
+        () => renderer.drawPoints(new Float32Buffer(1), { layout: { a: 1 }, shaders: { vertex } }),
+        /input a\S* must be a float, vec2, vec3 or vec4/,
+      );
+    }
   });
 
   it('draws what queued work has yet to write', () => {

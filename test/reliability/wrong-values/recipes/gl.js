@@ -1,7 +1,7 @@
 'use strict';
 
 const gl = require('cudajs/gl');
-const { choice } = require('../kinds');
+const { NUMBER, choice } = require('../kinds');
 const { kept } = require('../values');
 const { RENDERBUFFER, context, names, registered } = require('../own-gl');
 
@@ -24,6 +24,8 @@ const kinds = {
   rgba: choice('rgba'),
   i420: choice('i420'),
   numbers: [() => [0, 0, 1, 1], 'hostArray array'],
+  // Like any uniform, it may be a boolean or a list of one.
+  uniform: [1, `${NUMBER} boolean hostArray`],
   table: [() => ({}), 'object'],
 };
 
@@ -44,7 +46,7 @@ const GEOMETRY = {
   indices: 'array?',
   color: 'numbers?',
   transform: 'numbers?',
-  pointSize: 'number?',
+  pointSize: 'uniform?',
   depthTest: 'boolean?',
 };
 
