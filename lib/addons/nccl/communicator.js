@@ -11,9 +11,8 @@ const {
   libraryOf,
 } = require('../../internal');
 const { Goal } = require('./abi');
-const { timeoutError } = require('./error');
 const { METHODS } = require('./operations');
-const { fetchId, offerId, readEnvironment } = require('./rendezvous');
+const { fetchIdWithin, offerId, readEnvironment } = require('./rendezvous');
 const { Session } = require('./session');
 const { createUniqueId, parseUniqueId } = require('./unique-id');
 
@@ -64,7 +63,7 @@ class Communicator extends Resource {
     const given = checkOptions(options, JOIN_OPTIONS);
     const [timeout, signal] = [checkTimeout(given.timeout), checkSignal(given.signal)];
     const job = readEnvironment();
-    const { rank, worldSize, host, port } = job;
+    const { rank, worldSize } = job;
     const device = checkDevice(given.device ?? job.device);
     /** @param {unknown} id */
     const join = (id) => Communicator.join({ id, rank, worldSize, device, timeout, signal });
@@ -73,16 +72,7 @@ class Communicator extends Resource {
       const stop = await offerId(job, id);
       return join(id).finally(stop);
     }
-    const late = AbortSignal.timeout(timeout);
-    const id = await fetchId(job, signal ? AbortSignal.any([signal, late]) : late).catch(
-      (error) => {
-        signal?.throwIfAborted();
-        throw late.aborted
-          ? timeoutError(`Rank 0 did not answer on ${host}:${port} in ${timeout} ms`)
-          : error;
-      },
-    );
-    return join(id);
+    return join(await fetchIdWithin(job, timeout, signal));
   }
 
   get rank() {
