@@ -8,11 +8,13 @@ const { allocateForArray } = require('../memory/memory');
 const { findAnyStorage, findView, lengthOf } = require('../memory/operand');
 const { disposingOnError } = require('../memory/storage');
 const { View } = require('../memory/view');
-const { isObject, splitOptions, typeError } = require('../util/check');
+const { checkInteger, isObject, splitOptions, typeError } = require('../util/check');
 const { isHostArray } = require('../util/dtype');
 const { toIndex } = require('../util/range');
 
 /** @import { DType } from '../util/dtype' */
+
+const MAX_LIST_LENGTH = 2 ** 32 - 1;
 
 /**
  * A view that owns new memory, with whatever contents that had before.
@@ -46,6 +48,19 @@ function initializedView(type, length, options, initialize) {
 function valuesOf(source) {
   if (isHostArray(source) || Array.isArray(source)) return source;
   return findView(source) ?? (source[Symbol.iterator] == null ? source : [...source]);
+}
+
+/**
+ * What `from` copies when it has a mapping function. The results are gathered in a plain array.
+ * @param {any} source
+ * @param {(value: unknown, index: number) => unknown} map
+ * @param {unknown} thisArg
+ */
+function mappedValues(source, map, thisArg) {
+  if (source[Symbol.iterator] == null) {
+    checkInteger('source.length', lengthOf(source), 0, MAX_LIST_LENGTH);
+  }
+  return Array.from(source, map, thisArg);
 }
 
 /**
@@ -84,5 +99,6 @@ function viewFromArguments(type, source, ...rest) {
 
 exports.allocateView = allocateView;
 exports.copiedView = copiedView;
+exports.mappedValues = mappedValues;
 exports.valuesOf = valuesOf;
 exports.viewFromArguments = viewFromArguments;

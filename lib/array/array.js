@@ -27,7 +27,13 @@ const {
 } = require('../util/check');
 const { DTYPES, TYPE } = require('../util/dtype');
 const { clampIndex, clampRange, toIndex, toInteger } = require('../util/range');
-const { allocateView, copiedView, valuesOf, viewFromArguments } = require('./array-source');
+const {
+  allocateView,
+  copiedView,
+  mappedValues,
+  valuesOf,
+  viewFromArguments,
+} = require('./array-source');
 const { elementAt, iterate, withIndexing } = require('./elements');
 
 /** @import { DType } from '../util/dtype' */
@@ -133,7 +139,7 @@ class CUDAArray extends withIndexing(ViewHolder) {
     if (source == null) throw typeError('source', 'an iterable or an array-like', source);
     const [map, thisArg, options] = isPlainObject(rest[0]) ? [undefined, undefined, rest[0]] : rest;
     if (map !== undefined && typeof map !== 'function') throw typeError('mapFn', 'a function', map);
-    const values = map ? Array.from(source, map, thisArg) : valuesOf(Object(source));
+    const values = map ? mappedValues(source, map, thisArg) : valuesOf(Object(source));
     return wrap(copiedView(type, values, options), this);
   }
 

@@ -150,11 +150,21 @@ function splitOptions(args, indexCount = 0) {
 /**
  * The bytes of a host buffer or of any view of one.
  * @param {unknown} value
+ * @param {string} [name] how the error names it, if its bytes have gone
  */
-function hostBytesOf(value) {
-  if (ArrayBuffer.isView(value))
-    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  return isAnyArrayBuffer(value) ? new Uint8Array(value) : undefined;
+function hostBytesOf(value, name = 'A host buffer') {
+  const isView = ArrayBuffer.isView(value);
+  if (!isView && !isAnyArrayBuffer(value)) return undefined;
+  try {
+    return isView
+      ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+      : new Uint8Array(value);
+  } catch (cause) {
+    const problem = 'that is detached or out of bounds. Was it transferred or resized?';
+    throw new TypeError(`${name} must have its bytes, but got ${describe(value)} ${problem}`, {
+      cause,
+    });
+  }
 }
 
 /**
@@ -205,7 +215,7 @@ function checkSignal(signal) {
  * @type {(name: string, expected: string, value: unknown) => any}
  */
 function checkJson(name, expected, value) {
-  const given = typeof value === 'string' ? value : hostBytesOf(value);
+  const given = typeof value === 'string' ? value : hostBytesOf(value, name);
   if (given === undefined) return value;
   if (given.length > MAX_JSON_LENGTH) {
     throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, given.length);

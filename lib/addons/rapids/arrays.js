@@ -36,6 +36,16 @@ function withExactSize(args, indexCount) {
   return [...positional, { ...Object(options), [EXACT_SIZE]: true }];
 }
 
+/**
+ * The values of an iterable, or the first of an array-like's, whose length may be anything.
+ * @param {any} source
+ * @param {number} most
+ */
+function listOf(source, most) {
+  if (source[Symbol.iterator] != null) return Array.from(source);
+  return Array.from({ length: Math.min(source.length, most) }, (_, i) => source[i]);
+}
+
 /** @param {any} Base one of the main entry's array classes */
 function adapt(Base) {
   class Adapted extends Base {
@@ -59,9 +69,9 @@ function adapt(Base) {
     set(source, offset) {
       const values = reinterpreted(Base, source);
       const start = Math.trunc(+offset) || 0;
-      if (start < 0 || start > this.length) super.set(values, start);
+      if (values == null || start < 0 || start > this.length) super.set(values, start);
       else if (isTypedArray(values) || findView(values)) super.copyFrom(values, 0, start);
-      else super.copyFrom(Array.from(values), 0, start);
+      else super.copyFrom(listOf(values, this.length - start), 0, start);
     }
 
     /**

@@ -26,7 +26,7 @@ interface ViewMembers<Value, HostClass> {
   set(source: ArrayLike<Value> | Iterable<Value> | MemoryData, offset?: number): void;
   /** Copies in as much as fits. */
   copyFrom(
-    source: Value[] | MemoryData,
+    source: readonly Value[] | MemoryData,
     sourceStart?: number,
     targetStart?: number,
     targetEnd?: number,
@@ -50,6 +50,10 @@ export interface MemoryViewConstructor<View, Value, HostClass> {
     byteOffset?: number,
     length?: number,
   ): View;
+  /** Copies values, converting each. */
+  from(values: Iterable<Value> | ArrayLike<Value>): View;
+  /** Copies what `map` makes of each value. */
+  from<T>(values: Iterable<T> | ArrayLike<T>, map: (value: T, index: number) => Value): View;
   /** Its instances' members. */
   readonly prototype: View;
   /** What `toArray()` returns. */
@@ -113,7 +117,7 @@ export const Float64Buffer: MemoryViewConstructor<Float64Buffer, number, Float64
 /** A whole allocation that was exported. */
 export class IpcMemory extends cuda.IpcMemory {
   /** Opens it from the driver's 64 bytes, or from either package's JSON. */
-  constructor(handle: ArrayLike<number> | { handle: ArrayLike<number> } | string);
+  constructor(handle: ArrayLike<number> | { handle: ArrayLike<number> } | cuda.IpcHandleLike);
 }
 
 /** An export, which lasts until its buffer is collected. `toString()` is its JSON. */
@@ -194,9 +198,9 @@ export const runtime: {
   /** Registers a texture or renderbuffer. */
   cudaGraphicsGLRegisterImage(name: number, target: number, flags: number): number;
   /** Hands resources to CUDA. */
-  cudaGraphicsMapResources(resources: number[], stream?: number): void;
+  cudaGraphicsMapResources(resources: readonly number[], stream?: number): void;
   /** Hands resources back to GL. */
-  cudaGraphicsUnmapResources(resources: number[], stream?: number): void;
+  cudaGraphicsUnmapResources(resources: readonly number[], stream?: number): void;
   /** A mapped buffer's memory. */
   cudaGraphicsResourceGetMappedPointer(resource: number): MappedGLMemory;
   /** Describes a mapped image. */

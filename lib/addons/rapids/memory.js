@@ -14,7 +14,7 @@ const {
 } = require('../../internal');
 const { passForBase } = require('./stand-in');
 
-const { checkJson, checkOptions, isObject } = check;
+const { checkJson, checkOptions, hostBytesOf, isObject } = check;
 
 /** The old package's importers take an allocation's size to be the buffer's, so it is not rounded. */
 class DeviceMemory extends cuda.DeviceMemory {
@@ -76,6 +76,8 @@ class IpcHandle extends cuda.IpcHandle {
    * @param {unknown} [byteOffset]
    */
   constructor(memory, byteOffset) {
+    // Throws, by name, for a host buffer that is detached.
+    hostBytesOf(memory, 'memory');
     const array = findView(memory) ? memory : new cuda.Uint8Buffer(memory, byteOffset);
     const view = viewOf(array);
     const { id, fields } = beginExport(view, view.storage, true);

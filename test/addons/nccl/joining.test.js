@@ -21,6 +21,8 @@ describe('an NCCL id', () => {
   });
 
   it('is checked, with the rest of a join', async () => {
+    const detached = new ArrayBuffer(8);
+    structuredClone(detached, { transfer: [detached] });
     for (const [change, message] of [
       [{ id: undefined }, /id must be from createUniqueId/],
       [{ id: '{"version":' }, /id must be from createUniqueId/],
@@ -28,6 +30,7 @@ describe('an NCCL id', () => {
       [{ id: { ...id, version: 2 } }, /format 2.*Upgrade/],
       [{ id: { ...id, bytes: id.bytes.slice(1) } }, /id.bytes.length must be 128/],
       [{ id: { ...id, bytes: id.bytes.with(5, 256) } }, /id.bytes\[5\]/],
+      [{ id: detached }, /id must have its bytes, but got an ArrayBuffer that is detached/],
       [{ rank: 2 }, /rank must be an integer from 0 to 1/],
       [{ worldSize: 0 }, /worldSize/],
       [{ timeout: 0 }, /timeout/],

@@ -4,15 +4,6 @@
 // matches nothing fails the test, so delete it with its fix. Add none for new code.
 
 module.exports = {
-  cudajs: [
-    /^CUDAArray#(slice at 2|setAsync at 2|copyIntoAsync at 4) accepts/,
-    /^CUDAArray.from at 0 throws "Invalid array length"/,
-    /^(\w+.fromIpcHandle|IpcMemory|loadModule) at 0 throws .* detached$/,
-    /^WritableFrame#publish at 0.meta throws .* bigint$/,
-  ],
-  'cudajs/gl': [
-    /^Renderer#draw\w+ at 1.pointSize accepts (boolean|hostArray)$/,
-  ],
   'cudajs/jit': [
     /^(Kernel|Nest)#(launch|prepare) at 0.stream accepts/,
     /^Kernel#(launch|prepare) at 0.(threads|grid|block) accepts/,
@@ -21,10 +12,5 @@ module.exports = {
   ],
   'cudajs/ops': [
     /^(relu|gelu|sigmoid|tanh)Backward at 1 accepts (zero|small|huge|negative|fraction|wild|bigint)$/,
-  ],
-  'cudajs/rapids': [
-    /^IpcMemory at 0 throws ".*" for string$/s,
-    /^\w+Buffer#set at 0 throws ".*(is not iterable|Invalid array length)/,
-    /^(Ipc|CUDA)\S+ at \d throws .* detached$/,
   ],
 };

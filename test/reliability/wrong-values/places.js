@@ -7,6 +7,9 @@
 
 const assert = require('node:assert/strict');
 
+/** In an object of options, it gives the groups that may stand in the object's place. */
+const ALSO = Symbol('also');
+
 const isOptional = (spec) =>
   typeof spec === 'string'
     ? spec.endsWith('?')
@@ -41,7 +44,7 @@ const argumentsFor = async (parameters, kinds, wrong = new Map()) =>
 function groupsFor(spec, kinds) {
   if (typeof spec === 'string') return kindOf(spec, kinds).groups;
   if (Array.isArray(spec)) return ['empty', 'list'];
-  return isOptional(spec) ? ['undefined', 'object'] : [];
+  return isOptional(spec) ? ['undefined', 'object', ...(spec[ALSO]?.split(' ') ?? [])] : [];
 }
 
 /** Gives `{ path, groups }` for each argument, option and element. */
@@ -51,4 +54,4 @@ const placesIn = (parameters, kinds, prefix = '') =>
     ...(typeof spec === 'string' ? [] : placesIn(spec, kinds, `${prefix}${key}.`)),
   ]);
 
-module.exports = { argumentsFor, placesIn };
+module.exports = { ALSO, argumentsFor, placesIn };

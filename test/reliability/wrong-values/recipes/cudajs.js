@@ -5,7 +5,8 @@
 
 const fs = require('node:fs');
 const cuda = require('cudajs');
-const { NUMBER, choice } = require('../kinds');
+const { ANYTHING, NUMBER, choice } = require('../kinds');
+const { ALSO } = require('../places');
 const { VALUES, kept } = require('../values');
 
 const image = fs.readFileSync(process.env.CUDAJS_TEST_MODULE);
@@ -64,6 +65,7 @@ const kinds = {
   float: [1, `${NUMBER} boolean bigint`],
   // A larger count is valid, and would be waited for without end.
   readers: [1, 'zero !small !huge'],
+  ownType: choice('int32'),
   channelName: [async () => (await connect())[0].name, ''],
 };
 
@@ -89,6 +91,8 @@ const LAUNCH = {
   stream: 'stream?',
 };
 const RANGE = ['converted', 'converted'];
+/** Whatever else follows a TypedArray's indices is ignored, as is what an event passes to close(). */
+const orIgnored = (options) => ({ ...options, [ALSO]: ANYTHING });
 
 const recipes = {
   'isAvailable isEmulated trimMemory': [],
@@ -100,6 +104,7 @@ const recipes = {
   'CUDAArray#toJSON CUDABuffer#toJSON': 'It always refuses.',
   '*#[Symbol.toPrimitive]': 'Only the language calls it.',
   CUDAError: 'It only holds what it is given.',
+  'Channel#close ChannelReader#close': [orIgnored(WAIT)],
   '*#dispose *#[nodejs.dispose] *#close *#[nodejs.util.inspect.custom]': [],
   'CUDAArray MappedGLMemory IpcHandle CUDAModule CUDAKernel CUDAGraph': null,
 
@@ -128,11 +133,11 @@ const recipes = {
   'CUDAArray#at': ['converted'],
   'CUDAArray#set': ['source', 'converted'],
   'CUDAArray#fill CUDAArray#copyWithin': ['converted', ...RANGE],
-  'CUDAArray#slice': [...RANGE, ALLOCATION],
+  'CUDAArray#slice': [...RANGE, orIgnored(ALLOCATION)],
   'CUDAArray#copyFrom CUDAArray#copyInto': ['copied', 'converted', ...RANGE],
   'CUDAArray#toArrayAsync': [ASYNC],
-  'CUDAArray#setAsync': ['source', 'converted', ASYNC],
-  'CUDAArray#copyIntoAsync': ['copied', 'converted', ...RANGE, ASYNC],
+  'CUDAArray#setAsync': ['source', 'converted', orIgnored(ASYNC)],
+  'CUDAArray#copyIntoAsync': ['copied', 'converted', ...RANGE, orIgnored(ASYNC)],
   'CUDAArray#getIpcHandle': [{ shape: 'shape?' }],
 
   CUDAStream: [{ ...ON, priority: 'priority?' }],
@@ -159,7 +164,10 @@ const recipes = {
   'CUDAKernel#launch': [LAUNCH, 'pointer', 'float'],
 
   createChannel: [{ type: 'type', length: 'positive', slots: 'positive?', name: 'string?', ...ON }],
-  openChannel: ['channelName', { latest: 'boolean?', ...WAIT }],
+  openChannel: [
+    'channelName',
+    { type: 'ownType?', latest: 'boolean?', autoDispose: 'boolean?', ...WAIT },
+  ],
   'Channel#acquire': [WAIT],
   'Channel#waitForReaders': ['readers', WAIT],
   'WritableFrame#publish': [{ stream: 'stream?', meta: 'anything?' }],
