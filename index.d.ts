@@ -35,7 +35,7 @@ export function compileAsync(
   options?: CompileOptions & DeviceOptions & WaitOptions,
 ): Promise<CUDAModule>;
 /** Compiles to bytes that `loadModule` runs with only the driver. Given a target, it needs no GPU. */
-export function buildModule(source: string, options?: BuildOptions): Uint8Array;
+export function buildModule(source: string, options?: BuildOptions): Unshared<Uint8Array>;
 /** Loads what `buildModule` made, or PTX, a cubin or a fatbin. PTX may be a string. */
 export function loadModule(
   image: ArrayBufferView | ArrayBufferLike | string,
@@ -45,14 +45,23 @@ export function loadModule(
 /** Runs `fn` as a named range for Nsight. If it returns a promise, a second range lasts until that settles. */
 export function range<T>(name: string, fn: () => T): T;
 
+/** Starts a channel whose element type is given by name. */
+export function createChannel<Name extends DType>(
+  options: ChannelOptions<CUDAArray> & { type: Name },
+): Promise<Channel<ArrayOf<Name>>>;
 /** Starts a channel, which streams arrays to other processes with no copy. */
 export function createChannel<A extends CUDAArray = CUDAArray>(
   options: ChannelOptions<A>,
 ): Promise<Channel<A>>;
+/** Joins a channel whose element type is given by name. */
+export function openChannel<Name extends DType>(
+  name: string,
+  options: ReaderOptions & { type: Name },
+): Promise<ChannelReader<ArrayOf<Name>>>;
 /** Joins a channel as a reader. */
 export function openChannel<A extends CUDAArray = CUDAArray>(
   name: string,
-  options?: ReaderOptions,
+  options?: ReaderOptions<A>,
 ): Promise<ChannelReader<A>>;
 
 /** libcuda, one to one. */
@@ -367,6 +376,8 @@ export class PinnedMemory extends CUDABuffer {
   constructor(byteLength: number, options?: DeviceOptions);
   /** The same bytes, for the CPU. Reading them does not wait for queued work. */
   readonly arrayBuffer: ArrayBuffer;
+  /** A copy, which is pinned too. */
+  slice(begin?: number, end?: number): PinnedMemory;
 }
 
 /** Memory that migrates between the CPU and the GPU on demand. */
@@ -375,6 +386,8 @@ export class ManagedMemory extends CUDABuffer {
   constructor(byteLength: number, options?: DeviceOptions);
   /** The same bytes, for the CPU. The device cannot be reset until this is collected. */
   readonly arrayBuffer: ArrayBuffer;
+  /** A copy, which is managed too. */
+  slice(begin?: number, end?: number): ManagedMemory;
 }
 
 /** A `SharedArrayBuffer`, page-locked in place. */
@@ -414,8 +427,32 @@ export type DType =
   | 'float32'
   | 'float64';
 
+/** The array class of each element type. */
+type ArraysByName = Record<'int8', Int8Buffer> &
+  Record<'int16', Int16Buffer> &
+  Record<'int32', Int32Buffer> &
+  Record<'int64', Int64Buffer> &
+  Record<'uint8', Uint8Buffer> &
+  Record<'uint8clamped', Uint8ClampedBuffer> &
+  Record<'uint16', Uint16Buffer> &
+  Record<'uint32', Uint32Buffer> &
+  Record<'uint64', Uint64Buffer> &
+  Record<'float16', Float16Buffer> &
+  Record<'bfloat16', BFloat16Buffer> &
+  Record<'float32', Float32Buffer> &
+  Record<'float64', Float64Buffer>;
+/** The array of an element type. Where the name could be any, so could the array. */
+export type ArrayOf<Name extends DType> = DType extends Name ? CUDAArray : ArraysByName[Name];
+
 /** Any of the language's typed arrays. */
-export type TypedArray = ArrayBufferView & ArrayLike<number | bigint>;
+export type TypedArray = HostArray<number | bigint>;
+/**
+ * A typed array over an ordinary `ArrayBuffer`, as `Blob` and `fetch` want. It is written this way
+ * for TypeScript before 5.7, where `Uint8Array<ArrayBuffer>` is an error.
+ */
+export type Unshared<Host extends { slice(): unknown }> = ReturnType<Host['slice']>;
+/** What `toArray()` gives when only the kind of its values is known. */
+type HostArray<Value> = ArrayBufferView & ArrayLike<Value> & Iterable<Value>;
 /** The other side of a copy. A buffer is seen as the array's own type. */
 export type CopyOperand<Value extends number | bigint> =
   | CUDAArray<Value>
@@ -431,7 +468,7 @@ type ArrayClass<A> = abstract new (length: number) => A;
 /** A typed view of a `CUDABuffer`, as `TypedArray` is of an `ArrayBuffer`. */
 export abstract class CUDAArray<
   Value extends number | bigint = number | bigint,
-  Host extends TypedArray = TypedArray,
+  Host extends TypedArray = HostArray<Value>,
 > extends Resource {
   /** Allocates `length` zeros. */
   constructor(length?: number, options?: AllocationOptions);
@@ -466,6 +503,16 @@ export abstract class CUDAArray<
   static allocUnsafe<A>(this: ArrayClass<A>, length: number, options?: AllocationOptions): A;
   /** Opens an exported array, with no copy. On `CUDAArray` itself, the handle picks the type. */
   static fromIpcHandle<A>(this: ArrayClass<A>, handle: IpcHandleLike): A;
+  /** Opens the driver's bare 64 bytes as the element type that is named. */
+  static fromIpcHandle<Name extends DType>(
+    handle: BareIpcHandle,
+    options: BareIpcOptions & { type: Name },
+  ): ArrayOf<Name>;
+  /** Opens the driver's bare 64 bytes as the class that is given. */
+  static fromIpcHandle<A>(
+    handle: BareIpcHandle,
+    options: Omit<BareIpcOptions, 'type'> & { type: ArrayClass<A> },
+  ): A;
   /** Opens the driver's bare 64 bytes, as another library gives them. */
   static fromIpcHandle<A>(this: ArrayClass<A>, handle: BareIpcHandle, options: BareIpcOptions): A;
   /** The memory that it views: a `CUDABuffer`, or the foreign object that it was given. */
@@ -506,7 +553,7 @@ export abstract class CUDAArray<
   toArray(): Host;
   /** Copies in as much as fits. */
   copyFrom(
-    source: CopyOperand<Value>,
+    source: CopyOperand<Value> | readonly Value[],
     sourceStart?: number,
     targetStart?: number,
     targetEnd?: number,
@@ -535,8 +582,21 @@ export abstract class CUDAArray<
   toJSON(): never;
 }
 
+// What each class's `toArray()` returns.
+type Int8Values = Unshared<Int8Array>;
+type Int16Values = Unshared<Int16Array>;
+type Int32Values = Unshared<Int32Array>;
+type BigInt64Values = Unshared<BigInt64Array>;
+type Uint8Values = Unshared<Uint8Array>;
+type Uint8ClampedValues = Unshared<Uint8ClampedArray>;
+type Uint16Values = Unshared<Uint16Array>;
+type Uint32Values = Unshared<Uint32Array>;
+type BigUint64Values = Unshared<BigUint64Array>;
+type Float32Values = Unshared<Float32Array>;
+type Float64Values = Unshared<Float64Array>;
+
 /** An array of 8-bit signed integers. */
-export class Int8Buffer extends CUDAArray<number, Int8Array> {
+export class Int8Buffer extends CUDAArray<number, Int8Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Int8ArrayConstructor;
   /** The size of one element. */
@@ -544,7 +604,7 @@ export class Int8Buffer extends CUDAArray<number, Int8Array> {
 }
 
 /** An array of 16-bit signed integers. */
-export class Int16Buffer extends CUDAArray<number, Int16Array> {
+export class Int16Buffer extends CUDAArray<number, Int16Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Int16ArrayConstructor;
   /** The size of one element. */
@@ -552,7 +612,7 @@ export class Int16Buffer extends CUDAArray<number, Int16Array> {
 }
 
 /** An array of 32-bit signed integers. */
-export class Int32Buffer extends CUDAArray<number, Int32Array> {
+export class Int32Buffer extends CUDAArray<number, Int32Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Int32ArrayConstructor;
   /** The size of one element. */
@@ -560,7 +620,7 @@ export class Int32Buffer extends CUDAArray<number, Int32Array> {
 }
 
 /** An array of 64-bit signed integers. */
-export class Int64Buffer extends CUDAArray<bigint, BigInt64Array> {
+export class Int64Buffer extends CUDAArray<bigint, BigInt64Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: BigInt64ArrayConstructor;
   /** The size of one element. */
@@ -568,7 +628,7 @@ export class Int64Buffer extends CUDAArray<bigint, BigInt64Array> {
 }
 
 /** An array of 8-bit unsigned integers. */
-export class Uint8Buffer extends CUDAArray<number, Uint8Array> {
+export class Uint8Buffer extends CUDAArray<number, Uint8Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Uint8ArrayConstructor;
   /** The size of one element. */
@@ -576,7 +636,7 @@ export class Uint8Buffer extends CUDAArray<number, Uint8Array> {
 }
 
 /** An array of 8-bit unsigned integers, clamped when stored. */
-export class Uint8ClampedBuffer extends CUDAArray<number, Uint8ClampedArray> {
+export class Uint8ClampedBuffer extends CUDAArray<number, Uint8ClampedValues> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Uint8ClampedArrayConstructor;
   /** The size of one element. */
@@ -584,7 +644,7 @@ export class Uint8ClampedBuffer extends CUDAArray<number, Uint8ClampedArray> {
 }
 
 /** An array of 16-bit unsigned integers. */
-export class Uint16Buffer extends CUDAArray<number, Uint16Array> {
+export class Uint16Buffer extends CUDAArray<number, Uint16Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Uint16ArrayConstructor;
   /** The size of one element. */
@@ -592,7 +652,7 @@ export class Uint16Buffer extends CUDAArray<number, Uint16Array> {
 }
 
 /** An array of 32-bit unsigned integers. */
-export class Uint32Buffer extends CUDAArray<number, Uint32Array> {
+export class Uint32Buffer extends CUDAArray<number, Uint32Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Uint32ArrayConstructor;
   /** The size of one element. */
@@ -600,7 +660,7 @@ export class Uint32Buffer extends CUDAArray<number, Uint32Array> {
 }
 
 /** An array of 64-bit unsigned integers. */
-export class Uint64Buffer extends CUDAArray<bigint, BigUint64Array> {
+export class Uint64Buffer extends CUDAArray<bigint, BigUint64Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: BigUint64ArrayConstructor;
   /** The size of one element. */
@@ -608,7 +668,7 @@ export class Uint64Buffer extends CUDAArray<bigint, BigUint64Array> {
 }
 
 /** An array of IEEE half-precision floats, read back as float32. */
-export class Float16Buffer extends CUDAArray<number, Float32Array> {
+export class Float16Buffer extends CUDAArray<number, Float32Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Float32ArrayConstructor;
   /** The size of one element. */
@@ -616,7 +676,7 @@ export class Float16Buffer extends CUDAArray<number, Float32Array> {
 }
 
 /** An array of bfloat16 floats, read back as float32. */
-export class BFloat16Buffer extends CUDAArray<number, Float32Array> {
+export class BFloat16Buffer extends CUDAArray<number, Float32Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Float32ArrayConstructor;
   /** The size of one element. */
@@ -624,7 +684,7 @@ export class BFloat16Buffer extends CUDAArray<number, Float32Array> {
 }
 
 /** An array of 32-bit floats. */
-export class Float32Buffer extends CUDAArray<number, Float32Array> {
+export class Float32Buffer extends CUDAArray<number, Float32Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Float32ArrayConstructor;
   /** The size of one element. */
@@ -632,7 +692,7 @@ export class Float32Buffer extends CUDAArray<number, Float32Array> {
 }
 
 /** An array of 64-bit floats. */
-export class Float64Buffer extends CUDAArray<number, Float64Array> {
+export class Float64Buffer extends CUDAArray<number, Float64Values> {
   /** What `toArray()` returns. */
   static readonly TypedArray: Float64ArrayConstructor;
   /** The size of one element. */
@@ -678,13 +738,13 @@ export interface CompileOptions {
   /** Macros. `true` and `false` are 1 and 0. */
   defines?: Record<string, string | number | bigint | boolean>;
   /** Folders to search for includes. */
-  includePaths?: string[];
+  includePaths?: readonly string[];
   /** Headers' contents, by the names under which they are included. */
   headers?: Record<string, string>;
   /** More options for NVRTC, such as `'--use_fast_math'`. */
-  flags?: string[];
+  flags?: readonly string[];
   /** Instances of kernel templates to compile, such as `'scale<float>'`. */
-  templates?: string[];
+  templates?: readonly string[];
 }
 
 /** Options of `buildModule`. */
@@ -855,7 +915,7 @@ export interface BareIpcOptions extends DeviceOptions {
 }
 
 /** A handle, its JSON text, or what that parses to. */
-export type IpcHandleLike = IpcHandle | IpcHandleJSON | string | Uint8Array;
+export type IpcHandleLike = IpcHandle | IpcHandleJSON | string | ArrayBufferView | ArrayBufferLike;
 
 /** An export. Send it with `child.send`, `postMessage` or `JSON.stringify`. */
 export class IpcHandle extends Resource {
@@ -863,7 +923,7 @@ export class IpcHandle extends Resource {
   /** The buffer that was exported, or `undefined` for an event. */
   readonly buffer: CUDABuffer | ForeignMemory | undefined;
   /** The driver's 64 bytes. */
-  readonly handle: Uint8Array;
+  readonly handle: Unshared<Uint8Array>;
   /** Its fields, as plain data. */
   toJSON(): IpcHandleJSON;
   /** Ends the export. Call it once the importers are done. */
@@ -885,7 +945,11 @@ export interface ChannelOptions<A> extends DeviceOptions {
 }
 
 /** Options of `openChannel`. */
-export interface ReaderOptions {
+export interface ReaderOptions<A = CUDAArray> {
+  /** Refuses a channel of any other element type: a class such as `Float32Buffer`, or its name. */
+  type?: ArrayClass<A> | DType;
+  /** With `false`, each frame lasts until you dispose it, as `Readable.from` needs. */
+  autoDispose?: boolean;
   /** Skips to the newest frame at each step, where the default makes the writer wait. */
   latest?: boolean;
   /** Gives up joining, or ends the loop, with the signal's reason. */
@@ -902,8 +966,8 @@ export interface ChannelEnd extends Resource {
   readonly length: number;
   /** The ordinal, in this process, of the frames' device. */
   readonly device: number;
-  /** Disposes it, and settles once the frames under way have been sent or given back. */
-  close(): Promise<void>;
+  /** Disposes it, and settles once the frames under way have been sent or given back. A signal ends only the wait. */
+  close(options?: WaitOptions): Promise<void>;
 }
 
 /** The writer's end of a channel. */
@@ -926,7 +990,7 @@ export interface WritableFrame<A extends CUDAArray = CUDAArray> extends Resource
 
 /** A reader's end of a channel. Leaving its loop closes it. */
 export interface ChannelReader<A extends CUDAArray = CUDAArray> extends ChannelEnd {
-  /** The frames, in order. Each step releases the frame before. */
+  /** The frames, in order. Each step releases the frame before, unless `autoDispose` is false. */
   [Symbol.asyncIterator](): AsyncGenerator<ReceivedFrame<A>, void>;
 }
 

@@ -7,6 +7,7 @@ import type {
   Resource,
   Uint8Buffer,
   Uint8ClampedBuffer,
+  Unshared,
 } from '../../../index';
 
 /** Makes a headless OpenGL 4.5 core context on the device's GPU, and makes it current. */
@@ -39,14 +40,14 @@ export function mirror<A extends CUDAArray>(
   options: FrameOptions<A> & { flip: 'vertical' | 'horizontal' | 'both' },
 ): A;
 /** Converts 8-bit pixels to limited-range YUV 4:2:0 on the device. The matrix defaults to BT.601. */
-export function convertColor(
+export function convertColor<Out extends Uint8Buffer | Uint8ClampedBuffer = Uint8Buffer>(
   source: Uint8Buffer | Uint8ClampedBuffer,
-  options: FrameOptions<Uint8Buffer> & {
+  options: FrameOptions<Out> & {
     from: 'rgba' | 'bgra';
     to: 'i420' | 'nv12';
     matrix?: 'bt601' | 'bt709';
   },
-): Uint8Buffer;
+): Out;
 
 /** Options of `mirror` and `convertColor`. */
 export interface FrameOptions<Out> extends StreamOptions {
@@ -82,7 +83,7 @@ export interface DrawOptions extends StreamOptions {
   /** Your own GLSL, for either stage or both. */
   shaders?: { vertex?: string; fragment?: string };
   /** Values for your shaders' uniforms. */
-  uniforms?: Record<string, number | boolean | ArrayLike<number>>;
+  uniforms?: Record<string, number | boolean | ArrayLike<number | boolean>>;
 }
 
 /** Options of points, lines and triangles. */
@@ -91,7 +92,7 @@ export interface GeometryOptions extends DrawOptions {
   layout?: Record<string, number>;
   /** More attributes, each in an array of its own. */
   attributes?: Record<string, CUDAArray<number>>;
-  /** Which vertices to draw, as `uint16` or `uint32`. */
+  /** Which vertices to draw, as `uint16` or `uint32`. A primitive with one outside them is not drawn. */
   indices?: CUDAArray<number>;
   /** RGB or RGBA from 0 to 1, used when there is no `color` attribute. */
   color?: ArrayLike<number>;
@@ -109,8 +110,8 @@ export interface ImageOptions extends DrawOptions {
   width?: number;
   /** The image's height. The default is the frame's. */
   height?: number;
-  /** Where to draw it, in pixels from the top left. The default is the whole frame. */
-  rectangle?: [x: number, y: number, width: number, height: number];
+  /** Where to draw it, as x, y, width and height in pixels from the top left. The default is the whole frame. */
+  rectangle?: ArrayLike<number>;
 }
 
 /** What makes the classes below disposable. */
@@ -189,7 +190,7 @@ export class Renderer extends ResourceBase {
     options?: StreamOptions & { out?: Out },
   ): Out;
   /** The frame on the host, as RGBA bytes with the top row first. */
-  readPixels(): Uint8Array;
+  readPixels(): Unshared<Uint8Array>;
 }
 
 export {};

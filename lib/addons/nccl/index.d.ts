@@ -65,7 +65,11 @@ export class Communicator {
   private constructor();
   /** Resolves once every rank has joined with this id. */
   static join(
-    options: { id: UniqueId | string; rank: number; worldSize: number } & DeviceOptions &
+    options: {
+      id: UniqueId | string | ArrayBufferView | ArrayBufferLike;
+      rank: number;
+      worldSize: number;
+    } & DeviceOptions &
       WaitOptions,
   ): Promise<Communicator>;
   /** Joins by `RANK`, `WORLD_SIZE`, `MASTER_ADDR` and `MASTER_PORT`. The device defaults to `LOCAL_RANK`. */
