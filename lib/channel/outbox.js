@@ -4,6 +4,7 @@
 // does not take keeps the process alive for good, and can be ended only by losing it.
 
 const { constants } = require('node:os');
+const { setTimeout } = require('node:timers');
 const { addon } = require('../native/addon');
 const { now, sleep } = require('../util/clock');
 const { descriptorOf, nextDelay } = require('./wire');
