@@ -150,11 +150,21 @@ function splitOptions(args, indexCount = 0) {
 /**
  * The bytes of a host buffer or of any view of one.
  * @param {unknown} value
+ * @param {string} [name] how the error names it, if its bytes have gone
  */
-function hostBytesOf(value) {
-  if (ArrayBuffer.isView(value))
-    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  return isAnyArrayBuffer(value) ? new Uint8Array(value) : undefined;
+function hostBytesOf(value, name = 'A host buffer') {
+  const isView = ArrayBuffer.isView(value);
+  if (!isView && !isAnyArrayBuffer(value)) return undefined;
+  try {
+    return isView
+      ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+      : new Uint8Array(value);
+  } catch (cause) {
+    const problem = 'that is detached or out of bounds. Was it transferred or resized?';
+    throw new TypeError(`${name} must have its bytes, but got ${describe(value)} ${problem}`, {
+      cause,
+    });
+  }
 }
 
 /**
@@ -205,7 +215,7 @@ function checkSignal(signal) {
  * @type {(name: string, expected: string, value: unknown) => any}
  */
 function checkJson(name, expected, value) {
-  const given = typeof value === 'string' ? value : hostBytesOf(value);
+  const given = typeof value === 'string' ? value : hostBytesOf(value, name);
   if (given === undefined) return value;
   if (given.length > MAX_JSON_LENGTH) {
     throw rangeError(`${name}'s JSON`, `at most ${MAX_JSON_LENGTH} characters long`, given.length);
@@ -220,6 +230,34 @@ function checkJson(name, expected, value) {
     throw typeError(name, expected, text);
   }
 }
+
+/**
+ * Whether JSON has more than `limit` arrays and objects inside one another. JSON.parse takes any
+ * depth, and leaves the stack to overflow in whatever walks the result.
+ * @param {string} json
+ * @param {number} limit
+ */
+function nestsDeeperThan(json, limit) {
+  if (json.length <= limit) return false;
+  let [depth, isInString] = [0, false];
+  for (let i = 0; i < json.length && depth <= limit; i++) {
+    const character = json[i];
+    if (character === '"') isInString = !isInString;
+    else if (isInString) i += Number(character === '\\');
+    else if (character === '[' || character === '{') depth++;
+    else if (character === ']' || character === '}') depth--;
+  }
+  return depth > limit;
+}
+
+/**
+ * Reads the options of a `close()`. That is often made a listener, and is then passed whatever the
+ * event has, so only a plain object counts.
+ * @param {unknown} options
+ * @param {readonly string[]} known
+ */
+const checkCloseOptions = (options, known) =>
+  checkOptions(isPlainObject(options) ? options : undefined, known);
 
 /** @type {(name: string, bytes: unknown, length: number) => Uint8Array} */
 function checkByteList(name, bytes, length) {
@@ -249,6 +287,7 @@ const isMemoryLike = (value) => isObject(value) && 'ptr' in value && 'byteLength
 exports.checkBoolean = checkBoolean;
 exports.checkByteList = checkByteList;
 exports.checkChoice = checkChoice;
+exports.checkCloseOptions = checkCloseOptions;
 exports.checkEntries = checkEntries;
 exports.checkFunction = checkFunction;
 exports.checkInteger = checkInteger;
@@ -263,6 +302,7 @@ exports.hostBytesOf = hostBytesOf;
 exports.isMemoryLike = isMemoryLike;
 exports.isObject = isObject;
 exports.isPlainObject = isPlainObject;
+exports.nestsDeeperThan = nestsDeeperThan;
 exports.rangeError = rangeError;
 exports.splitOptions = splitOptions;
 exports.typeError = typeError;
