@@ -54,7 +54,7 @@ function connect() {
   };
   native.connect(makeError, listener);
   // The addon holds these weakly, so that it does not keep a finished load from being collected.
-  return Object.assign(native, { callbacks: [makeError, listener] });
+  return Object.defineProperty(native, 'callbacks', { value: [makeError, listener] });
 }
 
 /** @returns {Native} the addon alone, for compiling */

@@ -275,8 +275,17 @@ class Renderer extends Resource {
       const slot = this.#bindAttributes(program.attributes, sources, color, stream);
       const indices = order ? this.#load(slot, order, stream) : 0;
       const indexType = order ? glTypeOf(order) : 0;
-      const draw = /** @type {(...args: (number | boolean)[]) => void} */ (addon().glDraw);
-      draw(id, program.name, mode, count, indices, indexType, blend, depthTest, vertexCount);
+      addon().glDraw(
+        id,
+        program.name,
+        mode,
+        count,
+        indices,
+        indexType,
+        blend,
+        depthTest,
+        vertexCount,
+      );
     });
     return this;
   }
