@@ -44,6 +44,7 @@ struct context {
 
   // The rest is guarded by the core lock.
   link_t cache[SIZE_CLASS_COUNT];
+  uint64_t frees;
   link_t reset_blockers;
   link_t spare_markers;
   link_t spare_staging;

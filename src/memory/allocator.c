@@ -59,7 +59,10 @@ static bool recycle(memory_t *memory) {
   bool kept =
       context->alive && !memory->was_exported &&
       context->stats[STAT_CACHED] + memory->capacity <= context->total_memory / CACHE_DIVISOR;
-  if (kept) add_to_cache(memory);
+  if (kept) {
+    memory->freed_at = ++context->frees;
+    add_to_cache(memory);
+  }
   core_unlock();
   return kept;
 }
@@ -70,12 +73,24 @@ static void free_block(memory_t *memory, bool context_alive) {
 
 const memory_kind_t device_memory_kind = {STAT_DEVICE, BUDGET_DEVICE, recycle, free_block};
 
-static memory_t *take_first(context_t *context, link_t *list, const stream_t *writer,
-                            bool *known_idle) {
+// The back of a list, if that was freed after the front and only the writer has yet to finish with
+// it. Taking the latest gives a loop the same addresses each time, so that its graph can be
+// replayed.
+static link_t *latest_usable(link_t *list, const stream_t *writer) {
+  memory_t *first = OBJECT_OF(list->next, memory_t);
+  memory_t *last = OBJECT_OF(list->previous, memory_t);
+  bool is_better =
+      writer && last->freed_at > first->freed_at && usage_is_known_over(last->usage, writer);
+  return is_better ? list->previous : list->next;
+}
+
+static memory_t *take_next(context_t *context, link_t *list, const stream_t *writer,
+                           bool *known_idle) {
   memory_t *memory = NULL;
   core_lock();
   if (!list_is_empty(list)) {
-    memory = OBJECT_OF(list_take_first(list), memory_t);
+    memory = OBJECT_OF(latest_usable(list, writer), memory_t);
+    list_remove(&memory->object.link);
     context->stats[STAT_CACHED] -= memory->capacity;
     *known_idle = usage_is_known_over(memory->usage, writer);
   }
@@ -88,7 +103,7 @@ static memory_t *take_first(context_t *context, link_t *list, const stream_t *wr
 static memory_t *take_cached(context_t *context, size_class_t class, const stream_t *writer) {
   for (int tries = 0; tries < BUSY_BLOCKS_TO_TRY; tries++) {
     bool known_idle;
-    memory_t *memory = take_first(context, &context->cache[class.index], writer, &known_idle);
+    memory_t *memory = take_next(context, &context->cache[class.index], writer, &known_idle);
     if (!memory) break;
     if (known_idle || usage_is_over(memory->usage)) {
       object_init(&memory->object, &memory_class, context);

@@ -24,6 +24,8 @@ struct memory {
   // All that may be touched. A size class can make it more than `length`, which the user asked for.
   size_t capacity;
   size_t length;
+  // Its context's count of frees when it went into the cache.
+  uint64_t freed_at;
   // Where the CPU finds the same bytes, for the kinds that offer a host view.
   uint8_t *host;
   // The bytes lie in the host's RAM.
