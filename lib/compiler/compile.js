@@ -17,7 +17,7 @@ const { editSources } = require('./edit-sources');
 const { learnTypes } = require('./learn-types');
 const { encodeModule } = require('./module-format');
 const { loadBuilt } = require('./module-load');
-const { compileError, runInBackground, runNow, textOf } = require('./nvrtc-run');
+const { compileError, runInBackground, runNow, runSideBySide, textOf } = require('./nvrtc-run');
 const { findCompiler } = require('./nvrtc-search');
 const { runWithPrelude } = require('./prelude');
 
@@ -138,6 +138,25 @@ function compile(source, options) {
 }
 
 /**
+ * Compiles several of the library's own sources at once.
+ * @param {{ source: string, options: object }[]} recipes
+ * @param {number} device
+ */
+function compileAll(recipes, device) {
+  const builds = recipes.map(({ source, options }) => {
+    const steps = buildForDevice(source, { ...options, device });
+    return { steps, step: steps.next() };
+  });
+  for (let left; (left = builds.filter(({ step }) => !step.done)).length > 0;) {
+    const outputs = runSideBySide(left.map(({ step }) => /** @type {Run} */ (step.value)));
+    left.forEach((build, i) => (build.step = build.steps.next(outputs[i])));
+  }
+  return builds.map(({ step }) =>
+    loadBuilt(/** @type {{ built: BuiltModule }} */ (step.value).built, device),
+  );
+}
+
+/**
  * @param {unknown} source
  * @param {unknown} [options]
  */
@@ -171,4 +190,5 @@ function buildModule(source, options) {
 
 exports.buildModule = buildModule;
 exports.compile = compile;
+exports.compileAll = compileAll;
 exports.compileAsync = compileAsync;

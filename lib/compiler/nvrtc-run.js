@@ -56,6 +56,26 @@ function finish(id) {
 /** @param {Run} run */
 const runNow = (run) => finish(prepare(run));
 
+/**
+ * Blocks until all are done, with one at work on each CPU.
+ * @param {Run[]} runs
+ */
+function runSideBySide(runs) {
+  /** @type {number[]} */
+  const ids = [];
+  try {
+    return runs.map((_, i) => {
+      while (ids.length < Math.min(i + os.availableParallelism(), runs.length)) {
+        ids.push(prepare(runs[ids.length]));
+        addon().release(addon().compilerStart(ids[ids.length - 1]));
+      }
+      return addon().compilerFinish(ids[i]);
+    });
+  } finally {
+    ids.forEach(finish);
+  }
+}
+
 /** @type {Set<number>} */
 const running = new Set();
 /** @type {(() => void)[]} */
@@ -127,4 +147,5 @@ function compileError({ status, code, log: bytes }) {
 exports.compileError = compileError;
 exports.runInBackground = runInBackground;
 exports.runNow = runNow;
+exports.runSideBySide = runSideBySide;
 exports.textOf = textOf;
