@@ -5,6 +5,9 @@
 const { ADOPT, Lifetime, Resource, unscoped } = require('./native/lifetime');
 
 /** @typedef {import('./array/array').CUDAArray} CUDAArray */
+/** @typedef {import('./kernel/sequence').Role} Role */
+/** @typedef {import('./kernel/sequence').Step} Step */
+/** @typedef {import('./kernel/sequence').Word} Word */
 /** @typedef {import('./memory/view').View} View */
 /** @typedef {import('./native/native').ProgramInput} ProgramInput */
 /** @typedef {import('./util/dtype').DType} DType */
@@ -48,6 +51,8 @@ exports.listOfDevices = require('./device/device').listOfDevices;
 
 /** Compiles, keeps and launches an add-on's kernels, and turns their failed checks into errors. */
 exports.LazyKernel = require('./compiler/lazy-kernel').LazyKernel;
+/** Many launches that are described once, and then queued by one call each time. */
+exports.Sequence = require('./kernel/sequence').Sequence;
 /** The graph capture that is under way, if any. */
 exports.capturing = require('./device/capturing').capturing;
 

@@ -34,6 +34,8 @@
   X(module)              \
   X(kernel)              \
   X(graph)               \
+  X(sequence)            \
+  X(library)             \
   X(nccl)                \
   X(gl_context)          \
   X(gl_interop)          \

@@ -42,6 +42,7 @@ const { elementAt, iterate, withIndexing } = require('./elements');
 const promised = () => require('../memory/transfer');
 
 const INSPECTED_VALUES = 16;
+const DRIVER_ALIGNMENT = 256;
 
 /**
  * The class of each element type, as given to `defineType`.
@@ -376,15 +377,22 @@ function defineType(Class, type) {
 }
 
 /**
- * An uninitialized array that a stream will write first.
+ * An uninitialized array that a stream will write first. It is aligned as the driver's memory is,
+ * even if it comes from the user's allocator.
  * @param {DType} type
  * @param {number} length
  * @param {number} device
  * @param {number} streamId 0 for the default stream
  */
 function allocateOnStream(type, length, device, streamId) {
-  const storage = allocateInOrder(length, type.bytes, device, streamId);
-  const view = new View(storage, type, 0, length, storage.lifetime);
+  let storage = allocateInOrder(length, type.bytes, device, streamId);
+  let view = new View(storage, type, 0, length, storage.lifetime);
+  if (storage.kind !== 'device' && view.address % DRIVER_ALIGNMENT !== 0) {
+    storage.lifetime.end();
+    storage = allocateInOrder(length + DRIVER_ALIGNMENT / type.bytes, type.bytes, device, streamId);
+    view = new View(storage, type, 0, length, storage.lifetime);
+    view.byteOffset = -view.address & (DRIVER_ALIGNMENT - 1);
+  }
   // In a graph, each replay overwrites it.
   view.forgetOrigins(streamId);
   return wrap(view);

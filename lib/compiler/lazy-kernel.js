@@ -5,7 +5,7 @@
 
 const fs = require('node:fs');
 const { REPORT_SOURCE } = require('../device/report');
-const { setTraits } = require('../kernel/kernel');
+const { launcherOf } = require('../kernel/kernel');
 const { unscoped } = require('../native/lifetime');
 
 /** @import { CUDAKernel } from '../kernel/kernel' */
@@ -47,38 +47,50 @@ class LazyKernel {
    * "report.cuh", and its kernels make results.
    * @param {string} file
    * @param {string} name such as 'softmax<float, __half>'
-   * @param {(name: string) => { headers?: object, defines?: object, checks?: Explain[] }} [optionsFor]
+   * @param {{ appendix?: string, headers?: object, checks?: Explain[] }} [more] the appendix is source
+   *   that follows the file's, such as a type for the template. Each one makes another kernel
    */
-  static inFile(file, name, optionsFor) {
+  static inFile(file, name, { appendix = '', headers, checks } = {}) {
     let byName = byFileAndName.get(file);
     if (!byName) byFileAndName.set(file, (byName = new Map()));
-    let kernel = byName.get(name);
+    let kernel = byName.get(name + appendix);
     if (!kernel) {
-      const { headers, defines, checks } = optionsFor?.(name) ?? {};
       const options = {
         name: file,
         templates: name.includes('<') ? [name] : [],
         headers: { 'report.cuh': REPORT_SOURCE, ...headers },
-        defines,
       };
-      const source = fs.readFileSync(file, 'utf8');
+      const source = fs.readFileSync(file, 'utf8') + appendix;
       byName.set(
-        name,
+        name + appendix,
         (kernel = new LazyKernel(name, { source, options, checks, makesResults: true })),
       );
     }
     return kernel;
   }
 
+  /**
+   * Compiles those that are not loaded yet, side by side.
+   * @param {LazyKernel[]} kernels
+   * @param {number} device
+   */
+  static loadAll(kernels, device) {
+    const missing = kernels.filter((kernel) => !kernel.isLoadedOn(device));
+    if (missing.length === 0) return;
+    const recipes = missing.map(({ recipe }) => recipe);
+    const modules = unscoped(() => require('./compile').compileAll(recipes, device));
+    missing.forEach((kernel, i) => kernel.#adopt(modules[i]));
+  }
+
   /** @param {number} device */
-  #isLoaded(device) {
+  isLoadedOn(device) {
     return this.#byDevice[device]?.kernel.disposed === false;
   }
 
   /** @param {CUDAModule} module */
   #adopt(module) {
     const kernel = module.kernel(this.name);
-    setTraits(kernel, this.recipe);
+    launcherOf(kernel).setTraits(this.recipe);
     return (this.#byDevice[module.device] = { module, kernel });
   }
 
@@ -96,11 +108,22 @@ class LazyKernel {
    * @param {AbortSignal} [signal]
    */
   async prepare(device, signal) {
-    if (this.#isLoaded(device)) return;
+    if (this.isLoadedOn(device)) return;
     const { source, options } = this.recipe;
     const module = await require('./compile').compileAsync(source, { ...options, device, signal });
-    if (this.#isDisposed || this.#isLoaded(device)) module.dispose();
+    if (this.#isDisposed || this.isLoadedOn(device)) module.dispose();
     else this.#adopt(module);
+  }
+
+  /**
+   * What a sequence needs, to launch it on a device.
+   * @param {number} device
+   */
+  launcherOn(device) {
+    const { kernel } = /** @type {Loaded} */ (
+      this.isLoadedOn(device) ? this.#byDevice[device] : this.#load(device)
+    );
+    return launcherOf(kernel);
   }
 
   /**

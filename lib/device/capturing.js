@@ -27,9 +27,16 @@ class Capture {
    * @type {import('../memory/view').View | undefined}
    */
   report;
+  /**
+   * Set if it stands for a trace, and refuses all work.
+   * @type {string | undefined}
+   */
+  refusal;
+  /** @type {Map<Explain[], number>} */
+  #sites = new Map();
 
   /**
-   * @param {object} stream
+   * @param {object | undefined} stream
    * @param {number} recorderId the addon's stream that takes its work meanwhile
    */
   constructor(stream, recorderId) {
@@ -44,6 +51,7 @@ class Capture {
    * @param {boolean} writes
    */
   note(storage, start, end, writes) {
+    if (this.refusal) throw new TypeError(this.refusal);
     const known = this.ranges.get(storage) ?? new Map();
     this.ranges.set(storage, known.set(`${start} ${end} ${writes}`, { start, end, writes }));
   }
@@ -53,8 +61,12 @@ class Capture {
    * @param {Explain[]} checks
    */
   siteOf(checks) {
-    const known = this.checks.indexOf(checks[0]);
-    return known >= 0 ? known : (this.checks = this.checks.concat(checks)).length - checks.length;
+    let site = this.#sites.get(checks);
+    if (site === undefined) {
+      this.#sites.set(checks, (site = this.checks.length));
+      this.checks = this.checks.concat(checks);
+    }
+    return site;
   }
 
   /** @param {Range} range */
@@ -92,7 +104,24 @@ const capturing = {
    * @param {string} what
    */
   refuse(what) {
-    if (this.current) throw new TypeError(`${what} cannot be called inside capture()`);
+    if (!this.current) return;
+    throw new TypeError(this.current.refusal ?? `${what} cannot be called inside capture()`);
+  },
+
+  /**
+   * Runs `fn` such that every use of GPU memory throws, for code that is only being traced.
+   * @template T
+   * @param {string} refusal the error's message
+   * @param {() => T} fn
+   */
+  forbidding(refusal, fn) {
+    const outer = this.current;
+    this.current = Object.assign(new Capture(undefined, -1), { refusal });
+    try {
+      return fn();
+    } finally {
+      this.current = outer;
+    }
   },
 };
 

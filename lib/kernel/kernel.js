@@ -3,8 +3,8 @@
 const { addon } = require('../native/addon');
 const { ADOPT, Resource } = require('../native/lifetime');
 
-/** @type {(kernel: CUDAKernel, traits: Parameters<import('./launcher').Launcher['setTraits']>[0]) => void} */
-let setTraits;
+/** @type {(kernel: CUDAKernel) => import('./launcher').Launcher} */
+let launcherOf;
 
 /**
  * @this {((value: unknown) => void)[]} the writers
@@ -71,9 +71,9 @@ class CUDAKernel extends Resource {
   }
 
   static {
-    setTraits = (kernel, traits) => kernel.#launcher.setTraits(traits);
+    launcherOf = (kernel) => kernel.#launcher;
   }
 }
 
 exports.CUDAKernel = CUDAKernel;
-exports.setTraits = setTraits;
+exports.launcherOf = launcherOf;

@@ -30,6 +30,30 @@ function reportOf(capture, device) {
   return capture.report;
 }
 
+/** It is reused, so that a launch makes no garbage. */
+const reportPlace = { memoryId: 0, byteOffset: 0, firstSite: 0 };
+
+/**
+ * Where the work that is queued next reports a failed check.
+ * @param {Explain[]} checks
+ * @param {number} device
+ * @param {number} streamId
+ */
+function reportPlaceFor(checks, device, streamId) {
+  const capture = captureOf(streamId);
+  // Sites count from 1, since a report of zeros is no report.
+  reportPlace.firstSite = 1 + (capture?.siteOf(checks) ?? 0);
+  if (capture) {
+    reportPlace.memoryId = reportOf(capture, device).liveId();
+    reportPlace.byteOffset = 0;
+  } else {
+    const { memoryId, users } = pageFor(device);
+    reportPlace.memoryId = memoryId;
+    reportPlace.byteOffset = users.length * REPORT_BYTES;
+  }
+  return reportPlace;
+}
+
 class LaunchRecord {
   /**
    * The arrays of the launch in hand, by parameter. They are reused, so that a launch makes no
@@ -73,28 +97,9 @@ class LaunchRecord {
    */
   writeReportArguments(block, device, streamId) {
     const parameter = block.offsets.length - 2;
-    const capture = captureOf(streamId);
-    // Sites count from 1, since a report of zeros is no report.
-    let firstSite = 1;
-    if (capture) {
-      block.addPointer(
-        parameter,
-        reportOf(capture, device).liveId(),
-        0,
-        REPORT_BYTES,
-        REPORT_BYTES,
-      );
-      firstSite += capture.siteOf(/** @type {Explain[]} */ (this.checks));
-    } else {
-      const { memoryId, users } = pageFor(device);
-      block.addPointer(
-        parameter,
-        memoryId,
-        users.length * REPORT_BYTES,
-        REPORT_BYTES,
-        REPORT_BYTES,
-      );
-    }
+    const checks = /** @type {Explain[]} */ (this.checks);
+    const { memoryId, byteOffset, firstSite } = reportPlaceFor(checks, device, streamId);
+    block.addPointer(parameter, memoryId, byteOffset, REPORT_BYTES, REPORT_BYTES);
     block.words[block.offsets[parameter + 1] / 4] = firstSite;
   }
 
@@ -124,3 +129,4 @@ class LaunchRecord {
 }
 
 exports.LaunchRecord = LaunchRecord;
+exports.reportPlaceFor = reportPlaceFor;

@@ -85,6 +85,7 @@ class Launcher {
     this.#streamId = 0;
     this.state = state;
     this.name = info.name;
+    this.sizes = parameters.map(({ size }) => size);
     this.signature = parameters.map(({ type }) => type ?? '?').join(', ');
     this.shape = new LaunchShape(id, state.device, state.compatibility);
     this.block = block;

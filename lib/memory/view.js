@@ -10,7 +10,6 @@ const {
   failureAmong,
   forgetOrigins,
   originsOf,
-  recordWork,
   replaceOrigins,
   throwIfAnyFailed,
 } = require('./provenance');
@@ -222,15 +221,6 @@ class View {
    */
   replaceOrigins(origins, streamId) {
     replaceOrigins(this, origins, this.storage.device, streamId);
-  }
-
-  /**
-   * Says that something other than a launch or a copy, such as a library, computes this view.
-   * @param {View[]} sources
-   * @param {number} streamId
-   */
-  recordComputedFrom(sources, streamId) {
-    recordWork(sources, [this], { device: this.storage.device, streamId, makesResults: true });
   }
 
   /**

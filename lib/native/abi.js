@@ -81,6 +81,9 @@ const PointerOffset = Object.freeze({
 /** The size of a pointer record. */
 const POINTER_RECORD_BYTES = 32;
 
+/** A run of a sequence is given each memory as three float64s: its id, an offset and a length. */
+const SEQUENCE_MEMORY_WORDS = 3;
+
 /** The room for each argument of a raw call, and for its result. */
 const THUNK_SLOT_BYTES = 128;
 
@@ -99,5 +102,6 @@ exports.Order = Order;
 exports.POINTER_RECORD_BYTES = POINTER_RECORD_BYTES;
 exports.PointerOffset = PointerOffset;
 exports.REFERENCES_RELEASED = REFERENCES_RELEASED;
+exports.SEQUENCE_MEMORY_WORDS = SEQUENCE_MEMORY_WORDS;
 exports.Step = Step;
 exports.THUNK_SLOT_BYTES = THUNK_SLOT_BYTES;

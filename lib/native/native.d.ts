@@ -183,6 +183,9 @@ export interface Native {
   kernelBestBlock(kernel: Id, sharedBytes: number): number;
   kernelAttach(kernel: Id, block: Bytes, offsets: Uint32Array): void;
   launch(kernel: Id): void;
+  sequenceCreate(owner: object, device: number, description: Bytes, words: Bytes): Id;
+  sequenceRun(sequence: Id, stream: Id, bindings: Bytes): void;
+  libraryRoutine(owner: object, device: number, library: number, owned: Bytes, parent?: Id): Id;
 
   graphBegin(owner: object, device: number, priority: number): { id: Id; stream: Id };
   graphEnd(graph: Id): void;
@@ -273,5 +276,6 @@ export interface Native {
     indexType: number,
     blend: number,
     depthTest: boolean,
+    vertexCount?: number,
   ): void;
 }

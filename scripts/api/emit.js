@@ -15,6 +15,7 @@ const ABI_FILES = {
   core: 'lib/native/abi.js',
   gl: 'lib/addons/gl/abi.js',
   nccl: 'lib/addons/nccl/abi.js',
+  ops: 'lib/addons/ops/abi.js',
 };
 const [folder] = process.argv.slice(2);
 

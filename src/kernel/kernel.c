@@ -1,11 +1,12 @@
 // A module's kernels, and launching them.
 
+#include "kernel/kernel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "device/resource.h"
 #include "kernel/module.h"
-#include "memory/memory.h"
 #include "napi/binding.h"
 #include "stream/stream_object.h"
 
@@ -17,21 +18,16 @@
 typedef struct {
   // 0 for the default stream.
   double stream;
-  uint32_t grid[3];
-  uint32_t block[3];
-  // Zeros for none.
-  uint32_t cluster[3];
-  uint32_t shared_bytes;
-  uint32_t is_cooperative;
+  launch_shape_t shape;
   uint32_t pointer_count;
 } launch_t;
 
 ASSERT_OFFSET(launch_t, stream, LAUNCH_OFFSET_STREAM);
-ASSERT_OFFSET(launch_t, grid, LAUNCH_OFFSET_GRID);
-ASSERT_OFFSET(launch_t, block, LAUNCH_OFFSET_BLOCK);
-ASSERT_OFFSET(launch_t, cluster, LAUNCH_OFFSET_CLUSTER);
-ASSERT_OFFSET(launch_t, shared_bytes, LAUNCH_OFFSET_SHARED_BYTES);
-ASSERT_OFFSET(launch_t, is_cooperative, LAUNCH_OFFSET_IS_COOPERATIVE);
+ASSERT_OFFSET(launch_t, shape.grid, LAUNCH_OFFSET_GRID);
+ASSERT_OFFSET(launch_t, shape.block, LAUNCH_OFFSET_BLOCK);
+ASSERT_OFFSET(launch_t, shape.cluster, LAUNCH_OFFSET_CLUSTER);
+ASSERT_OFFSET(launch_t, shape.shared_bytes, LAUNCH_OFFSET_SHARED_BYTES);
+ASSERT_OFFSET(launch_t, shape.is_cooperative, LAUNCH_OFFSET_IS_COOPERATIVE);
 ASSERT_OFFSET(launch_t, pointer_count, LAUNCH_OFFSET_POINTER_COUNT);
 ASSERT_SIZE(launch_t, LAUNCH_HEADER_BYTES);
 
@@ -51,7 +47,7 @@ ASSERT_OFFSET(pointer_t, parameter, POINTER_OFFSET_PARAMETER);
 ASSERT_OFFSET(pointer_t, alignment, POINTER_OFFSET_ALIGNMENT);
 ASSERT_SIZE(pointer_t, POINTER_RECORD_BYTES);
 
-typedef struct {
+struct kernel {
   object_t object;
   module_t *module;
   CUfunction handle;
@@ -61,7 +57,7 @@ typedef struct {
   const launch_t *launch;
   void **parameters;
   uint32_t parameter_count;
-} kernel_t;
+};
 
 static void kernel_retire(object_t *object) {
   object_release(((kernel_t *)object)->module);
@@ -69,7 +65,11 @@ static void kernel_retire(object_t *object) {
   free(object);
 }
 
-static const object_class_t kernel_class = {.name = "kernel", .retire = kernel_retire};
+const object_class_t kernel_class = {.name = "kernel", .retire = kernel_retire};
+
+usage_t *kernel_usage(kernel_t *kernel) {
+  return &kernel->module->usage;
+}
 
 static kernel_t *arg_kernel(call_t *call, int index) {
   kernel_t *kernel = resource_get(call, call->args[index], &kernel_class);
@@ -154,18 +154,21 @@ static napi_value best_block(call_t *call) {
   return make_number(call, threads);
 }
 
+bool kernel_can_reach(const context_t *context, const memory_t *memory) {
+  const context_t *home = memory->object.context;
+  return home == context || memory->is_on_host || memory->is_managed ||
+         context->peers[home->ordinal] == home;
+}
+
 // Refuses memory that the kernel's device cannot reach, and a misaligned address. Either would
 // fault the GPU, and so end the context.
 static bool check_pointer(call_t *call, const context_t *context, place_t place,
                           const pointer_t *pointer) {
-  const memory_t *memory = place.memory;
-  const context_t *home = memory->object.context;
-  if (home != context && !memory->is_on_host && !memory->is_managed &&
-      context->peers[home->ordinal] != home) {
+  if (!kernel_can_reach(context, place.memory)) {
     return fail(call, FAILURE_TYPE,
                 "Argument %u is on device %d, and the kernel on device %d. Copy it over, or call "
                 "enablePeerAccess()",
-                pointer->parameter + 1, home->ordinal, context->ordinal);
+                pointer->parameter + 1, place.memory->object.context->ordinal, context->ordinal);
   }
   return (place_address(place) & (pointer->alignment - 1)) == 0 ||
          fail(call, FAILURE_RANGE, "Argument %u must start at a multiple of %u bytes, for its type",
@@ -183,25 +186,26 @@ static memory_t *resolve_pointer(call_t *call, const context_t *context, const p
   return memory;
 }
 
-static bool enqueue(call_t *call, const launch_t *launch, CUfunction function, CUstream stream,
+bool kernel_enqueue(call_t *call, kernel_t *kernel, const launch_shape_t *shape, CUstream stream,
                     void **parameters) {
-  const uint32_t *grid = launch->grid;
-  const uint32_t *block = launch->block;
+  if (!allow_shared(call, kernel, shape->shared_bytes)) return false;
+  const uint32_t *grid = shape->grid;
+  const uint32_t *block = shape->block;
   CUlaunchAttribute attributes[2];
   unsigned count = 0;
-  if (launch->is_cooperative) {
+  if (shape->is_cooperative) {
     attributes[count++] =
         (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
   }
-  if (launch->cluster[0]) {
+  if (shape->cluster[0]) {
     attributes[count++] = (CUlaunchAttribute){
         .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-        .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}};
+        .value.clusterDim = {shape->cluster[0], shape->cluster[1], shape->cluster[2]}};
   }
   CUlaunchConfig config = {
-      grid[0], grid[1],    grid[2], block[0], block[1], block[2], launch->shared_bytes,
+      grid[0], grid[1],    grid[2], block[0], block[1], block[2], shape->shared_bytes,
       stream,  attributes, count};
-  return CU(call, cuLaunchKernelEx, &config, function, parameters, NULL);
+  return CU(call, cuLaunchKernelEx, &config, kernel->handle, parameters, NULL);
 }
 
 // kernelAttach(kernel, block, offsets): remembers where the launch block lies, because reading it
@@ -250,19 +254,20 @@ static napi_value launch_kernel(call_t *call) {
     if (!memory) return NULL;
     usages[i] = memory->usage;
   }
-  usages[count] = &kernel->module->usage;
-  if (!launch->grid[0] || !launch->grid[1] || !launch->grid[2]) return NULL;
+  usages[count] = kernel_usage(kernel);
+  const launch_shape_t *shape = &launch->shape;
+  if (!shape->grid[0] || !shape->grid[1] || !shape->grid[2]) return NULL;
 
   stream_t *stream = launch->stream
                          ? resource_get_by_id(call, (resource_id_t)launch->stream, &stream_class)
                          : stream_for_role(call, context, STREAM_DEFAULT);
-  if (!stream || !allow_shared(call, kernel, launch->shared_bytes)) return NULL;
+  if (!stream) return NULL;
   // The right context is nearly always current already. To save a driver call on each launch, it is
   // made current only if the first try is refused.
-  if (!enqueue(call, launch, kernel->handle, stream->handle, parameters)) {
+  if (!kernel_enqueue(call, kernel, shape, stream->handle, parameters)) {
     call_clear_failure(call);
     if (!context_enter(call, context) ||
-        !enqueue(call, launch, kernel->handle, stream->handle, parameters))
+        !kernel_enqueue(call, kernel, shape, stream->handle, parameters))
       return NULL;
   }
   usages_add(usages, count + 1, stream);

@@ -26,6 +26,8 @@ struct instance {
   budget_t budgets[BUDGET_COUNT];
   bool is_in_scope;
   stream_t *streams[MAX_DEVICES][STREAM_ROLE_COUNT];
+  // Whether the thread's end has to wait until what it held has been destroyed.
+  bool must_drain_reaper;
 
   // Guarded by the core lock.
   napi_threadsafe_function notifier;

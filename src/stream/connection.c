@@ -36,7 +36,7 @@ static void on_thread_end(void *data) {
     disconnect(&call);
     driver_lock_shared();
     release_resources(&call);
-    if (host_references_block_exit(instance)) reaper_drain();
+    if (instance->must_drain_reaper || host_references_block_exit(instance)) reaper_drain();
     host_references_tear_down(&call);
     call_end(&call);
     driver_unlock();
