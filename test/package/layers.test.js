@@ -24,7 +24,7 @@ const C_LAYERS = [
   'ipc',
   'kernel',
 ];
-const C_ADDONS = ['gl', 'nccl'];
+const C_ADDONS = ['gl', 'nccl', 'ops'];
 const MOST_INTERNAL_NAMES = 25;
 
 const read = (file) => fs.readFileSync(path.join(ROOT, file), 'utf8');
@@ -100,7 +100,7 @@ describe('the layers', () => {
       // Typing recurses as the syntax does, and a Tensor's methods are made of operators.
       const isAllowed = ([from, to]) =>
         (from.includes('/jit/typing/') && to.includes('/jit/typing/')) ||
-        (from === 'lib/addons/ops/tensor.js' && to === 'lib/addons/ops/arithmetic.js');
+        (from === 'lib/addons/ops/tensor.js' && to === 'lib/addons/ops/readback.js');
       assert.equal(findCircle(withinLib.filter((edge) => !isAllowed(edge))), undefined);
     });
 

@@ -3,10 +3,14 @@
 // The sizes that the operators and their kernels must agree on. The kernels get them from here, as
 // "constants.cuh".
 
-/** The threads in every block. */
+/** The threads in every block but attention's tiled one. */
 exports.BLOCK = 256;
+exports.ATTENTION_BLOCK = 128;
 exports.MAX_RANK = 8;
-exports.MAX_OPERANDS = 8;
+/** The most that one instruction loads or stores. */
+exports.PACK_BYTES = 16;
+/** The side of the square that one block transposes. */
+exports.TRANSPOSE_TILE = 64;
 /** The elements that one thread of a scan sums. It is odd, so that runs start in different banks. */
 exports.SCAN_RUN = 15;
 /** The elements that one block sorts in shared memory. */

@@ -10,8 +10,7 @@ const { checkInteger, typeError } = check;
 /** @typedef {readonly number[]} Shape */
 
 const MAX_SIDE = 2 ** 31 - 1;
-
-// Shapes are frozen, and V8 runs a frozen array's own methods slowly, so the commonest use loops.
+const SIZE_NAMES = Array.from({ length: MAX_RANK }, (_, axis) => `shape[${axis}]`);
 
 /** @param {Shape} shape */
 function sizeOf(shape) {
@@ -53,7 +52,9 @@ function checkShape(shape, least = 0) {
   if (!Array.isArray(shape) || shape.length > MAX_RANK) {
     throw typeError('shape', `an array of at most ${MAX_RANK} sizes`, shape);
   }
-  const sizes = Array.from(shape, (size, axis) => checkInteger(`shape[${axis}]`, size, least));
+  const sizes = [];
+  for (let axis = 0; axis < shape.length; axis++)
+    sizes.push(checkInteger(SIZE_NAMES[axis], shape[axis], least));
   checkInteger("shape's number of elements", Math.abs(sizeOf(sizes)));
   return sizes;
 }
@@ -62,7 +63,7 @@ function checkShape(shape, least = 0) {
  * Works out a size of -1, and checks that there are `length` elements.
  * @param {unknown} given
  * @param {number} length
- * @param {string} source what has that many
+ * @param {Shape} [source] the shape that has that many, unless an array does
  */
 function shapeFor(given, length, source) {
   const shape = checkShape(given, -1);
@@ -71,7 +72,8 @@ function shapeFor(given, length, source) {
   );
   if (sizeOf(sizes) === length && sizes.every((size) => Number.isInteger(size) && size >= 0))
     return sizes;
-  throw new RangeError(`The shape ${show(shape)} does not fit ${source}`);
+  const what = source ? show(source) : `an array of ${length} elements`;
+  throw new RangeError(`The shape ${show(shape)} does not fit ${what}`);
 }
 
 /**
@@ -81,7 +83,10 @@ function shapeFor(given, length, source) {
 function checkAxis(axis, shape) {
   const rank = shape.length;
   if (rank === 0) throw new RangeError('A tensor of shape [] has no axis');
-  return (checkInteger(`An axis of ${show(shape)}`, axis, -rank, rank - 1) + rank) % rank;
+  // Only a refusal pays for the text.
+  if (!Number.isInteger(axis) || Number(axis) < -rank || Number(axis) >= rank)
+    checkInteger(`An axis of ${show(shape)}`, axis, -rank, rank - 1);
+  return (Number(axis) + rank) % rank;
 }
 
 /**
@@ -89,8 +94,10 @@ function checkAxis(axis, shape) {
  * @param {Shape} shape
  */
 function checkAxes(axes, shape) {
-  const all = Array.from(Array.isArray(axes) ? axes : [axes], (axis) => checkAxis(axis, shape));
-  if (new Set(all).size < all.length) throw new RangeError(`The axes ${show(all)} name one twice`);
+  const all = [];
+  for (const axis of Array.isArray(axes) ? axes : [axes]) all.push(checkAxis(axis, shape));
+  if (all.some((axis, i, list) => list.indexOf(axis) < i))
+    throw new RangeError(`The axes ${show(all)} name one twice`);
   return all;
 }
 
@@ -106,14 +113,17 @@ function checkAlong(name, value, axis, rank, least, most = MAX_SIDE) {
 
 /** @param {Shape[]} shapes */
 function broadcastShape(shapes) {
-  if (shapes.length === 1) return [...shapes[0]];
-  const rank = Math.max(...shapes.map(({ length }) => length));
-  return Array.from({ length: rank }, (_, axis) => {
-    const sizes = shapes.map((shape) => shape[axis - rank + shape.length] ?? 1);
-    const size = sizes.find((each) => each !== 1) ?? 1;
-    if (sizes.every((each) => each === 1 || each === size)) return size;
-    throw new RangeError(`The shapes ${shapes.map(show).join(' and ')} do not broadcast together`);
-  });
+  const result = [...shapes.reduce((a, b) => (b.length > a.length ? b : a))];
+  for (const shape of shapes) {
+    for (let own = 0, axis = result.length - shape.length; own < shape.length; own++, axis++) {
+      if (result[axis] === 1) result[axis] = shape[own];
+      if (shape[own] !== 1 && shape[own] !== result[axis])
+        throw new RangeError(
+          `The shapes ${shapes.map(show).join(' and ')} do not broadcast together`,
+        );
+    }
+  }
+  return result;
 }
 
 /** @type {(tensor: { shape: Shape, strides: Shape }, to: Shape) => number[]} */
@@ -152,6 +162,9 @@ const around = (shape, axis) => [
   sizeOf(shape.slice(axis + 1)),
 ];
 
+/** @param {number} least */
+const powerOfTwoFrom = (least) => 2 ** Math.ceil(Math.log2(Math.max(least, 1)));
+
 exports.around = around;
 exports.broadcastShape = broadcastShape;
 exports.broadcastStrides = broadcastStrides;
@@ -163,6 +176,7 @@ exports.isPacked = isPacked;
 exports.isSameShape = isSameShape;
 exports.mergeAxes = mergeAxes;
 exports.packedStrides = packedStrides;
+exports.powerOfTwoFrom = powerOfTwoFrom;
 exports.shapeFor = shapeFor;
 exports.show = show;
 exports.sizeOf = sizeOf;

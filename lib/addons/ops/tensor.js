@@ -1,187 +1,189 @@
 'use strict';
 
-const { clampRange, scope } = require('../..');
-const { ADOPT, DTYPES, allocateOnStream, check, findView, viewOf } = require('../../internal');
+const { ADOPT, check, findView } = require('../../internal');
+const { Layout, alignmentOfView } = require('./layout');
 const shapes = require('./shapes');
 
-const { checkInteger, disposedError, isObject, rangeError, typeError } = check;
+const { disposedError, isObject, typeError } = check;
+const { show } = shapes;
 
-/** @import { CUDAArray } from '../../internal' */
-/** @import { DType } from '../../internal' */
+/** @import { CUDAArray, DType, HostArray, View } from '../../internal' */
 /** @import { Shape } from './shapes' */
-/** @typedef {{ shape: Shape, strides: Shape, offset: number, isOwner?: boolean }} Layout */
+/**
+ * What a tensor is made of. The array of one that is only being traced does not exist yet.
+ * @typedef {object} Contents
+ * @property {DType} type
+ * @property {number} device
+ * @property {CUDAArray | undefined} array
+ * @property {boolean} disposed
+ * @property {(layout: Layout) => Tensor} viewWith
+ * @property {() => void} checkLive
+ */
 
-const { packedStrides, show, sizeOf } = shapes;
+/** Loaded on first use, since it is made of operators, which are made of tensors. */
+const readback = () => require('./readback');
+
+/** @type {WeakMap<Layout, [shape: Shape, strides: Shape]>} */
+const frozenForResults = new WeakMap();
 
 /**
- * The strides that show the same elements in another shape, if there are any.
- * @param {Tensor} tensor
- * @param {Shape} shape
+ * Users get copies, since V8 runs the methods of a frozen array slowly.
+ * @type {(layout: Layout) => [shape: Shape, strides: Shape]}
  */
-function stridesAs(tensor, shape) {
-  if (tensor.isContiguous) return packedStrides(shape);
-  const runs = shapes.mergeAxes(tensor.shape, [tensor.strides]);
-  const strides = shape.map(() => 0);
-  for (let axis = shape.length - 1; axis >= 0; axis--) {
-    if (shape[axis] === 1) continue;
-    const [run] = runs;
-    if (run.size % shape[axis] !== 0) return undefined;
-    strides[axis] = run.steps[0];
-    run.steps[0] *= shape[axis];
-    if ((run.size /= shape[axis]) === 1) runs.shift();
+const freeze = ({ shape, strides }) => [
+  Object.freeze(shape.slice()),
+  Object.freeze(strides.slice()),
+];
+
+/** The contents of a tensor that is on the GPU. */
+class Stored {
+  /** @type {string | undefined} */
+  #key;
+
+  /**
+   * @param {CUDAArray} array
+   * @param {View} view
+   */
+  constructor(array, view) {
+    this.array = array;
+    this.view = view;
+    this.type = view.type;
+    this.device = view.storage.device;
   }
-  return strides;
+
+  /** All of it that a plan depends on. */
+  get key() {
+    const { type, device, view } = this;
+    return (this.#key ??= `${type.name} ${device} ${view.storage.kind} ${alignmentOfView(view)}`);
+  }
+
+  get disposed() {
+    return this.array.disposed;
+  }
+
+  checkLive() {
+    this.view.liveId();
+  }
+
+  /** @param {Layout} layout */
+  viewWith(layout) {
+    return tensorOver(this.array, layout);
+  }
 }
 
 /**
- * Reads [begin, end, step] as Python reads a slice.
- * @param {unknown[]} range
- * @param {number} size
+ * @typedef {object} State
+ * @property {Contents} contents
+ * @property {Layout} layout
+ * @property {{ dispose(): void } | undefined} owned what disposing the tensor frees
+ * @property {boolean} isDisposed
  */
-function resolveRange(range, size) {
-  const [begin, end, step = 1] = Array.from(range, (value) =>
-    value == null
-      ? undefined
-      : checkInteger("A range's begin, end or step", value, -Number.MAX_SAFE_INTEGER),
-  );
-  if (step === 0) throw rangeError("A range's step", 'other than 0', step);
-  /** @type {(index: number | undefined, otherwise: number) => number} */
-  const backwards = (index, otherwise) =>
-    index === undefined
-      ? otherwise
-      : Math.min(Math.max(index < 0 ? index + size : index, -1), size - 1);
-  const [first, last] =
-    step > 0 ? clampRange(size, begin, end) : [backwards(begin, size - 1), backwards(end, -1)];
-  return { first, step, count: Math.max(Math.ceil((last - first) / step), 0) };
-}
 
-/** @type {(value: unknown) => boolean} throws for one that is disposed */
-let isLiveTensor;
+/** @type {(value: unknown) => State | undefined} */
+let findState;
 
 class Tensor {
-  #isOwner;
-  #isDisposed = false;
+  /** @type {State} */
+  #state;
 
   /**
    * @param {unknown} array
    * @param {unknown} [shape]
-   * @param {Layout} [layout]
+   * @param {State} [given]
    */
-  constructor(array, shape, layout) {
-    const view = findView(array);
-    if (!view) throw typeError('array', 'a CUDAArray', array);
-    view.liveId();
-    if (shape !== ADOPT || !layout) {
-      const sizes = shapes.shapeFor(
-        shape ?? [-1],
-        view.length,
-        `an array of ${view.length} elements`,
-      );
-      layout = { shape: sizes, strides: packedStrides(sizes), offset: 0 };
+  constructor(array, shape, given) {
+    const state = array === ADOPT && given ? given : stateOver(array, shape);
+    const { contents, layout } = state;
+    let frozen = state.owned && frozenForResults.get(layout);
+    if (!frozen) {
+      frozen = freeze(layout);
+      if (state.owned) frozenForResults.set(layout, frozen);
     }
-    this.#isOwner = layout.isOwner;
+    this.#state = state;
     // An own property, which is how a scope finds the array of a tensor that is returned.
-    this.array = /** @type {CUDAArray} */ (array);
-    this.shape = layout.isOwner ? layout.shape : Object.freeze(layout.shape);
-    this.strides = layout.isOwner ? layout.strides : Object.freeze(layout.strides);
+    if (contents.array) this.array = contents.array;
+    this.shape = frozen[0];
+    this.strides = frozen[1];
     this.offset = layout.offset;
-    this.length = sizeOf(this.shape);
-    this.dtype = view.type.name;
-    this.device = view.storage.device;
-    this.isContiguous = this.length < 2 || shapes.isPacked(this.shape, this.strides);
+    this.length = layout.length;
+    this.dtype = contents.type.name;
+    this.device = contents.device;
+    this.isContiguous = layout.isContiguous;
     Object.freeze(this);
   }
 
   get disposed() {
-    return this.#isDisposed || this.array.disposed;
+    return this.#state.isDisposed || this.#state.contents.disposed;
   }
 
   dispose() {
-    this.#isDisposed = true;
-    if (this.#isOwner) this.array.dispose();
+    this.#state.isDisposed = true;
+    this.#state.owned?.dispose();
   }
 
   [Symbol.dispose]() {
     this.dispose();
   }
 
-  /** @param {unknown} given */
-  reshape(given) {
-    const shape = shapes.shapeFor(given, this.length, show(this.shape));
-    const strides = stridesAs(this, shape);
-    if (strides) return viewWith(this, shape, strides);
-    throw new RangeError(
-      `The strides of this ${show(this.shape)} allow no view as ${show(shape)}. Reshape a copy()`,
-    );
+  /** @param {unknown} shape */
+  reshape(shape) {
+    const { contents, layout } = liveState(this);
+    return contents.viewWith(layout.reshape(shapes.shapeFor(shape, layout.length, layout.shape)));
   }
 
   /** @param {unknown} [order] */
   transpose(order) {
-    const { shape, strides } = this;
+    const { contents, layout } = liveState(this);
+    const { shape } = layout;
     const axes = order === undefined ? [...shape.keys()].reverse() : shapes.checkAxes(order, shape);
     if (axes.length !== shape.length)
       throw new RangeError(`The order ${show(axes)} must name each axis of ${show(shape)}`);
-    return viewWith(
-      this,
-      axes.map((axis) => shape[axis]),
-      axes.map((axis) => strides[axis]),
-    );
+    return contents.viewWith(layout.permute(axes));
   }
 
   /** @param {unknown[]} ranges */
   slice(...ranges) {
-    checkInteger(
-      `The number of ranges for ${show(this.shape)}`,
-      ranges.length,
-      0,
-      this.shape.length,
-    );
-    let { offset } = this;
-    const kept = this.shape.flatMap((size, axis) => {
-      const [range, stride] = [ranges[axis] ?? [], this.strides[axis]];
-      if (typeof range === 'number') {
-        offset +=
-          stride *
-          ((checkInteger(`An index along axis ${axis}`, range, -size, size - 1) + size) % size);
-        return [];
-      }
-      if (!Array.isArray(range) || range.length > 3)
-        throw typeError('A range', 'an index, [begin, end, step] or null', range);
-      const { first, step, count } = resolveRange(range, size);
-      offset += stride * first;
-      return [[count, count > 1 ? stride * step : stride]];
-    });
-    return viewWith(
-      this,
-      kept.map(([size]) => size),
-      kept.map(([, stride]) => stride),
-      offset,
-    );
+    const { contents, layout } = liveState(this);
+    return contents.viewWith(layout.slice(ranges));
   }
 
   /** @param {unknown} given */
   broadcastTo(given) {
+    const { contents, layout } = liveState(this);
     const shape = shapes.checkShape(given);
-    if (!shapes.isSameShape(shapes.broadcastShape([this.shape, shape]), shape)) {
-      throw new RangeError(`The shape ${show(this.shape)} does not broadcast to ${show(shape)}`);
-    }
-    return viewWith(this, shape, shapes.broadcastStrides(this, shape));
+    if (!shapes.isSameShape(shapes.broadcastShape([layout.shape, shape]), shape))
+      throw new RangeError(`The shape ${show(layout.shape)} does not broadcast to ${show(shape)}`);
+    return contents.viewWith(layout.broadcastTo(shape));
   }
 
-  /** @returns {import('../../internal').HostArray} */
+  /** @returns {HostArray} */
   toArray() {
-    if (checkTensor('this', this).isContiguous) return this.array.toArray();
-    // Reading an element waits for the array's work on every stream, which a kernel would not.
-    this.array.at(0);
-    return scope(() => require('./arithmetic').copy(this).toArray());
+    const { layout } = liveState(this);
+    const array = /** @type {CUDAArray} */ (this.array);
+    return layout.isContiguous ? array.toArray() : readback().read(array, layout);
   }
 
-  /** @param {unknown} [options] */
+  /**
+   * @param {unknown} [options]
+   * @returns {Promise<HostArray>}
+   */
   async toArrayAsync(options) {
-    if (checkTensor('this', this).isContiguous) return this.array.toArrayAsync(options);
-    await this.array.subarray(0, 1).toArrayAsync(options);
-    const packed = require('./arithmetic').copy(this);
-    return packed.array.toArrayAsync(options).finally(() => packed.dispose());
+    const { layout } = liveState(this);
+    const array = /** @type {CUDAArray} */ (this.array);
+    if (layout.isContiguous) return array.toArrayAsync(options);
+    return readback().readAsync(array, layout, options);
+  }
+
+  toJSON() {
+    throw new TypeError(
+      'A Tensor is on the GPU, and has no JSON. Use toArray() for its values, or its array’s getIpcHandle() to share it',
+    );
+  }
+
+  /** @param {string} hint */
+  [Symbol.toPrimitive](hint) {
+    if (hint === 'string') return this.toString();
+    throw new TypeError('A Tensor is not a number. Read it first, with toArray()[0]');
   }
 
   [Symbol.for('nodejs.util.inspect.custom')]() {
@@ -189,61 +191,93 @@ class Tensor {
   }
 
   static {
-    isLiveTensor = (value) => {
-      if (!isObject(value) || !(#isOwner in value)) return false;
-      if (value.#isDisposed) throw disposedError('The tensor has been disposed');
-      findView(value.array)?.liveId();
-      return true;
-    };
+    findState = (value) => (isObject(value) && #state in value ? value.#state : undefined);
   }
 }
 
 /**
- * @param {string} name
- * @param {unknown} value a tensor, or an array, which is taken as one-dimensional
- * @returns {Tensor}
+ * Reads the constructor's arguments.
+ * @type {(array: unknown, shape: unknown) => State}
  */
-function checkTensor(name, value) {
-  if (findView(value)) return new Tensor(value);
-  if (!isLiveTensor(value)) throw typeError(name, 'a Tensor or a CUDAArray', value);
-  return /** @type {Tensor} */ (value);
+function stateOver(array, shape) {
+  const view = findView(array);
+  // While a function is traced, a tensor stands in for each array that it was given.
+  const traced = findState(array);
+  if (!view && !(traced && !traced.contents.array && traced.layout.isContiguous))
+    throw typeError('array', 'a CUDAArray', array);
+  const { contents, layout } = view
+    ? {
+        contents: new Stored(/** @type {CUDAArray} */ (array), view),
+        layout: new Layout([view.length]),
+      }
+    : liveState(array);
+  contents.checkLive();
+  const sizes = shapes.shapeFor(shape ?? [-1], layout.length);
+  return { contents, layout: layout.reshape(sizes), owned: undefined, isDisposed: false };
+}
+
+/** @param {State} state */
+function checkState(state) {
+  if (state.isDisposed) throw disposedError('The tensor has been disposed');
+  state.contents.checkLive();
+  return state;
+}
+
+/** @param {unknown} tensor */
+function liveState(tensor) {
+  const state = findState(tensor);
+  if (!state) throw typeError('this', 'a Tensor', tensor);
+  return checkState(state);
+}
+
+/**
+ * The state of a tensor, or of an array, which is taken as one-dimensional. It throws for one that
+ * has been disposed.
+ * @param {unknown} value
+ * @returns {State | undefined}
+ */
+function findOperand(value) {
+  const state = findState(value);
+  if (state) return checkState(state);
+  const view = findView(value);
+  if (!view) return undefined;
+  const contents = new Stored(/** @type {CUDAArray} */ (value), view);
+  return checkState({
+    contents,
+    layout: new Layout([view.length]),
+    owned: undefined,
+    isDisposed: false,
+  });
 }
 
 /**
  * Its array is just the range that it reaches, so that overlaps and claims are judged closely.
- * @type {(tensor: Tensor, shape: Shape, strides: Shape, offset?: number) => Tensor}
+ * @param {CUDAArray} whole
+ * @param {Layout} layout within that
+ * @param {boolean} [isOwner]
+ * @returns {Tensor}
  */
-function viewWith(tensor, shape, strides, offset = tensor.offset) {
-  const { array } = checkTensor('this', tensor);
-  const [low, high] = [Math.min, Math.max].map((pick) =>
-    shape.reduce((sum, size, axis) => sum + pick((size - 1) * strides[axis], 0), offset),
-  );
-  if (sizeOf(shape) === 0)
-    return new Tensor(array.subarray(0, 0), ADOPT, { shape, strides, offset: 0 });
-  return new Tensor(array.subarray(low, high + 1), ADOPT, { shape, strides, offset: offset - low });
+function tensorOver(whole, layout, isOwner = false) {
+  const [begin, end] = layout.range;
+  let view = /** @type {View} */ (findView(whole));
+  let array = whole;
+  if (!isOwner || end - begin < view.length) {
+    array = whole.subarray(begin, end);
+    view = /** @type {View} */ (findView(array));
+    const offset = layout.length === 0 ? 0 : layout.offset - begin;
+    if (offset !== layout.offset) layout = layout.with(layout.shape, layout.strides, offset);
+  }
+  const owned = isOwner ? whole : undefined;
+  return new Tensor(ADOPT, undefined, {
+    contents: new Stored(array, view),
+    layout,
+    owned,
+    isDisposed: false,
+  });
 }
 
-/**
- * A tensor that the stream will write first.
- * @param {{ shape: Shape, strides: Shape }} layout a packed one, in frozen arrays
- * @param {DType} type
- * @param {number} device
- * @param {number} streamId
- */
-function allocate({ shape, strides }, type, device, streamId) {
-  const array = allocateOnStream(type, sizeOf(shape), device, streamId);
-  return new Tensor(array, ADOPT, { shape, strides, offset: 0, isOwner: true });
-}
-
-/** @param {Tensor} tensor */
-const typeOf = (tensor) => DTYPES[/** @type {keyof typeof DTYPES} */ (tensor.dtype)];
-
-/** @type {(a: Tensor, b: Tensor) => boolean} whether the ranges that they reach share a byte */
-const overlap = (a, b) => viewOf(a.array).overlaps(viewOf(b.array));
-
+exports.Stored = Stored;
 exports.Tensor = Tensor;
-exports.allocate = allocate;
-exports.checkTensor = checkTensor;
-exports.overlap = overlap;
-exports.typeOf = typeOf;
-exports.viewWith = viewWith;
+exports.findOperand = findOperand;
+exports.isOperand = (/** @type {unknown} */ value) => Boolean(findState(value) ?? findView(value));
+exports.tensorOver = tensorOver;

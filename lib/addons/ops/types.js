@@ -2,17 +2,15 @@
 
 // The element types as the operators see them.
 
-const { DTYPES, check } = require('../../internal');
-const { isSameShape, show } = require('./shapes');
-const { checkTensor, typeOf } = require('./tensor');
-
-const { rangeError, typeError } = check;
+const { DTYPES } = require('../../internal');
 
 /** @import { DType } from '../../internal' */
-/** @import { Tensor } from './tensor' */
+
+/** @type {Record<string, string | undefined>} */
+const OWN_NAMES = { uint8clamped: 'Clamped', float16: 'Half', bfloat16: 'BFloat16' };
 
 /** @param {DType} type */
-const cName = (type) => (type === DTYPES.uint8clamped ? 'Clamped' : type.cName);
+const cName = (type) => OWN_NAMES[type.name] ?? type.cName;
 
 /** @type {(type: DType) => DType} the type in which its elements are worked on */
 const widened = (type) =>
@@ -29,70 +27,42 @@ const bitsName = ({ bytes }) => `Bits<${bytes}>`;
 
 /**
  * The arguments of a template that takes the type to work in, and the stored one.
- * @param {Tensor} tensor
+ * @param {DType} type
  */
-const typeNames = (tensor) => `${cName(widened(typeOf(tensor)))}, ${cName(typeOf(tensor))}`;
+const typeNames = (type) => `${cName(widened(type))}, ${cName(type)}`;
 
-/** @param {Tensor} tensor */
-const describeTensor = ({ dtype, shape }) => `${dtype} ${show(shape)}`;
+/** @type {(type: DType, value: number) => number} the nearest value of a float type */
+const roundedTo = (type, value) => type.decodeOne(type.encodeOne(value)[0]);
 
-/** @param {Tensor[]} tensors */
-function checkSameType(tensors) {
-  const other = tensors.find(({ dtype }) => dtype !== tensors[0].dtype);
-  if (other)
-    throw new TypeError(
-      `The types of ${describeTensor(tensors[0])} and ${describeTensor(other)} differ. Use cast()`,
-    );
+const word = new DataView(new ArrayBuffer(8));
+
+/**
+ * Writes a value of a type that is worked in, as the 64 bits of a kernel's parameter.
+ * @type {(target: DataView, at: number, type: DType, value: number | bigint) => void}
+ */
+function writeWord(target, at, type, value) {
+  if (type === DTYPES.float32) {
+    target.setFloat32(at, Number(value), true);
+  } else if (type === DTYPES.float64) {
+    target.setFloat64(at, Number(value), true);
+  } else if (type.bytes < 8) {
+    target.setInt32(at, Number(value), true);
+  } else {
+    target.setBigUint64(at, BigInt(value), true);
+  }
 }
 
-/** @type {(wantsFloat: boolean) => (name: string, value: unknown) => Tensor} */
-const checkKind = (wantsFloat) => (name, value) => {
-  const tensor = checkTensor(name, value);
-  if (typeOf(tensor).isFloat === wantsFloat) return tensor;
-  throw new TypeError(
-    `${name} must hold ${wantsFloat ? 'floats' : 'integers'}, but is ${describeTensor(tensor)}`,
-  );
-};
-const checkFloats = checkKind(true);
-const checkIntegers = checkKind(false);
-
-/** @type {(given: unknown, x: Tensor, shape: readonly number[]) => Tensor} */
-function checkGradient(given, x, shape) {
-  const grad = checkTensor('grad', given);
-  checkSameType([x, grad]);
-  if (isSameShape(grad.shape, shape)) return grad;
-  throw new RangeError(
-    `grad must have the result's shape ${show(shape)}, but has ${show(grad.shape)}`,
-  );
-}
-
-/** @type {(given: unknown, weight: Tensor) => Tensor | undefined} */
-function checkBias(given, weight) {
-  if (given === undefined) return undefined;
-  const bias = checkTensor('bias', given);
-  checkSameType([weight, bias]);
-  if (isSameShape(bias.shape, [weight.shape[0]])) return bias;
-  throw new RangeError(
-    `bias must be [${weight.shape[0]}] for the weight ${show(weight.shape)}, but is ${show(bias.shape)}`,
-  );
-}
-
-/** @type {(name: string, value: unknown, least?: number, most?: number) => number} */
-function checkReal(name, value, least = -Infinity, most = Infinity) {
-  if (typeof value !== 'number') throw typeError(name, 'a number', value);
-  if (Number.isFinite(value) && value >= least && value <= most) return value;
-  throw rangeError(name, `finite, and from ${least} to ${most}`, value);
+/** @type {(type: DType, value: number | bigint) => number | bigint} the same, for a constant */
+function wordOf(type, value) {
+  writeWord(word, 0, type, value);
+  return type.bytes < 8 ? word.getUint32(0, true) : word.getBigUint64(0, true);
 }
 
 exports.bitsName = bitsName;
 exports.cName = cName;
-exports.checkBias = checkBias;
-exports.checkFloats = checkFloats;
-exports.checkGradient = checkGradient;
-exports.checkIntegers = checkIntegers;
-exports.checkReal = checkReal;
-exports.checkSameType = checkSameType;
-exports.describeTensor = describeTensor;
+exports.roundedTo = roundedTo;
 exports.summed = summed;
 exports.typeNames = typeNames;
 exports.widened = widened;
+exports.wordOf = wordOf;
+exports.writeWord = writeWord;

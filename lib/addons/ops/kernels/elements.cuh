@@ -2,11 +2,7 @@
 #pragma once
 
 #include "constants.cuh"
-
-#ifdef HAS_SMALL_FLOATS
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
+#include "small-floats.cuh"
 
 typedef long long Int;
 
@@ -14,8 +10,7 @@ struct Clamped {
   unsigned char value;
 };
 
-// An element of any type, for kernels that only move them. A launch lets any array pass for a
-// pointer to a struct.
+// An element of any type, for kernels that only move them.
 template <int Bytes>
 struct Bits;
 #define BITS(Type)            \
@@ -57,39 +52,52 @@ __device__ inline Int wrapped(double x) {
 }
 
 // Converts as a store into a typed array does.
-template <class To>
-struct Narrow {
-  template <class T>
-  __device__ static To from(T x) {
-    if constexpr (is_same<To, Clamped>) {
-      return {(unsigned char)(x >= 255 ? 255 : x > 0 ? int(rint(double(x))) : 0)};
-    } else if constexpr (is_float<T> && !is_float<To>) {
-      return To(wrapped(x));
-    } else {
-      return To(x);
-    }
+template <class To, class T>
+__device__ inline To narrow(T x) {
+  if constexpr (is_same<To, Half> || is_same<To, BFloat16>) {
+    return To::from(is_same<T, float> || sizeof(T) < 4 ? float(x) : round_to_odd(double(x)));
+  } else if constexpr (is_same<To, Clamped>) {
+    if constexpr (is_float<T>) x = rint(x);
+    return {(unsigned char)(x >= 255 ? 255 : x > 0 ? int(x) : 0)};
+  } else if constexpr (is_float<T> && !is_float<To>) {
+    return To(wrapped(x));
+  } else {
+    return To(x);
   }
-};
-
-#ifdef HAS_SMALL_FLOATS
-#define SMALL_FLOAT(Type, name)                                                         \
-  __device__ inline float widen(Type x) {                                               \
-    return __##name##2float(x);                                                         \
-  }                                                                                     \
-  template <>                                                                           \
-  struct Narrow<Type> {                                                                 \
-    template <class T>                                                                  \
-    __device__ static Type from(T x) {                                                  \
-      return is_same<T, float> ? __float2##name(float(x)) : __double2##name(double(x)); \
-    }                                                                                   \
-  };
-SMALL_FLOAT(__half, half)
-SMALL_FLOAT(__nv_bfloat16, bfloat16)
-#endif
+}
 
 template <class Out, class T>
-__device__ inline void store(Out &cell, T value, bool accumulate = false) {
-  cell = accumulate ? Narrow<Out>::from(widen(cell) + value) : Narrow<Out>::from(value);
+__device__ inline void store(Out &cell, T value) {
+  cell = narrow<Out>(value);
+}
+
+// Elements that lie side by side, and are moved by one instruction.
+template <class T, int Width>
+struct alignas(sizeof(T) * Width < PACK_BYTES ? sizeof(T) * Width : PACK_BYTES) Pack {
+  T items[Width];
+};
+
+template <int Width, class T>
+__device__ inline Pack<T, Width> load_pack(const T *at) {
+  return *reinterpret_cast<const Pack<T, Width> *>(at);
+}
+
+// For an operand that stands still along a pack.
+template <int Width, class T>
+__device__ inline Pack<T, Width> load_repeated(const T *at) {
+  const T item = *at;
+  Pack<T, Width> pack;
+#pragma unroll
+  for (int i = 0; i < Width; i++) pack.items[i] = item;
+  return pack;
+}
+
+template <class Out, class T, int Width>
+__device__ inline void store_pack(Out *at, const Pack<T, Width> &values) {
+  Pack<Out, Width> pack;
+#pragma unroll
+  for (int i = 0; i < Width; i++) store(pack.items[i], values.items[i]);
+  *reinterpret_cast<Pack<Out, Width> *>(at) = pack;
 }
 
 template <class T>

@@ -3,15 +3,11 @@
 
 #include "elements.cuh"
 
-#define UNPACK(...) __VA_ARGS__
-#define FUNCTION(Name, inputs, ...)                      \
-  struct Name {                                          \
-    template <class T, int N>                            \
-    __device__ static auto apply(const T (&values)[N]) { \
-      const auto &[UNPACK inputs] = values;              \
-      return __VA_ARGS__;                                \
-    }                                                    \
-  };
+#define FUNCTION(Name, inputs, ...)    \
+  template <class T>                   \
+  __device__ inline auto Name inputs { \
+    return __VA_ARGS__;                \
+  }
 
 template <class T>
 __device__ inline bool is_negative(T x) {
@@ -60,7 +56,7 @@ __device__ inline T floor_divide(T a, T b) {
 template <class T>
 __device__ inline T power(T base, T exponent) {
   if constexpr (is_float<T>) {
-    return pow(base, exponent);
+    return exponent == 2 ? base * base : pow(base, exponent);
   } else {
     if (is_negative(exponent)) return base == 1 || base == T(-1) ? (exponent & 1 ? base : 1) : 0;
     unsigned long long result = 1;
@@ -104,56 +100,64 @@ __device__ inline T normal_density(T x) {
   return exp(x * x / -2) * T(0.39894228040143268);
 }
 
+// A variance that has overflowed gives NaN, where it would otherwise make every result zero.
+template <class T>
+__device__ inline T inverse_deviation(T variance, T epsilon) {
+  return variance == T(INFINITY) ? T(NAN) : T(rsqrt(variance + epsilon));
+}
+
 // clang-format off
-FUNCTION(Same, (x), x)
-FUNCTION(Add, (a, b), a + b)
-FUNCTION(Subtract, (a, b), a - b)
-FUNCTION(Multiply, (a, b), a * b)
-FUNCTION(Divide, (a, b), a / b)
-FUNCTION(FloorDivide, (a, b), floor_divide(a, b))
-FUNCTION(Remainder, (a, b), modulo(a, b))
-FUNCTION(Pow, (a, b), power(a, b))
-FUNCTION(Minimum, (a, b), least(a, b))
-FUNCTION(Maximum, (a, b), greatest(a, b))
-FUNCTION(Clip, (x, low, high), least(greatest(x, low), high))
-FUNCTION(Where, (test, a, b), test ? a : b)
-FUNCTION(Negative, (x), -x)
-FUNCTION(Abs, (x), magnitude(x))
-FUNCTION(Round, (x), nearest(x))
-FUNCTION(Sqrt, (x), sqrt(x))
-FUNCTION(Exp, (x), exp(x))
-FUNCTION(Log, (x), log(x))
-FUNCTION(Erf, (x), erf(x))
+FUNCTION(Same, (T x), x)
+FUNCTION(Add, (T a, T b), a + b)
+FUNCTION(Subtract, (T a, T b), a - b)
+FUNCTION(Multiply, (T a, T b), a * b)
+FUNCTION(Divide, (T a, T b), a / b)
+FUNCTION(FloorDivide, (T a, T b), floor_divide(a, b))
+FUNCTION(Remainder, (T a, T b), modulo(a, b))
+FUNCTION(Pow, (T a, T b), power(a, b))
+FUNCTION(Minimum, (T a, T b), least(a, b))
+FUNCTION(Maximum, (T a, T b), greatest(a, b))
+FUNCTION(Clip, (T x, T low, T high), least(greatest(x, low), high))
+FUNCTION(Where, (T test, T a, T b), test ? a : b)
+FUNCTION(Negative, (T x), -x)
+FUNCTION(Abs, (T x), magnitude(x))
+FUNCTION(Round, (T x), nearest(x))
+FUNCTION(Sqrt, (T x), sqrt(x))
+FUNCTION(Exp, (T x), exp(x))
+FUNCTION(Log, (T x), log(x))
+FUNCTION(Erf, (T x), erf(x))
 
-FUNCTION(Equal, (a, b), int(a == b))
-FUNCTION(NotEqual, (a, b), int(a != b))
-FUNCTION(Less, (a, b), int(a < b))
-FUNCTION(LessEqual, (a, b), int(a <= b))
-FUNCTION(Greater, (a, b), int(a > b))
-FUNCTION(GreaterEqual, (a, b), int(a >= b))
+FUNCTION(Equal, (T a, T b), int(a == b))
+FUNCTION(NotEqual, (T a, T b), int(a != b))
+FUNCTION(Less, (T a, T b), int(a < b))
+FUNCTION(LessEqual, (T a, T b), int(a <= b))
+FUNCTION(Greater, (T a, T b), int(a > b))
+FUNCTION(GreaterEqual, (T a, T b), int(a >= b))
 
-FUNCTION(BitwiseAnd, (a, b), a & b)
-FUNCTION(BitwiseOr, (a, b), a | b)
-FUNCTION(BitwiseXor, (a, b), a ^ b)
-FUNCTION(ShiftLeft, (a, b), T(is_shift(b) ? (unsigned long long)a << b : 0))
-FUNCTION(ShiftRight, (a, b), is_shift(b) ? T(a >> b) : T(is_negative(a) ? -1 : 0))
+FUNCTION(BitwiseAnd, (T a, T b), a & b)
+FUNCTION(BitwiseOr, (T a, T b), a | b)
+FUNCTION(BitwiseXor, (T a, T b), a ^ b)
+FUNCTION(ShiftLeft, (T a, T b), T(is_shift(b) ? (unsigned long long)a << b : 0))
+FUNCTION(ShiftRight, (T a, T b), is_shift(b) ? T(a >> b) : T(is_negative(a) ? -1 : 0))
 
-FUNCTION(Relu, (x), greatest(x, T(0)))
-FUNCTION(Sigmoid, (x), 1 / (1 + exp(-x)))
-FUNCTION(Tanh, (x), tanh(x))
-FUNCTION(Gelu, (x), x * normal_below(x))
-FUNCTION(ReluBackward, (grad, x), x <= 0 ? T(0) : grad)
-FUNCTION(SigmoidBackward, (grad, y), grad * y * (1 - y))
-FUNCTION(TanhBackward, (grad, y), grad * (1 - y * y))
-FUNCTION(GeluBackward, (grad, x), grad * (normal_below(x) + x * normal_density(x)))
-FUNCTION(SoftmaxBackward, (grad, y, dot), y * (grad - dot))
+// In the type in which clamped bytes are worked on, these two could overflow before the clamp.
+FUNCTION(ClampedPow, (T a, T b), T(least(power(Int(least(a, b > 7 ? 2 : a)), Int(least(b, 8))), 255LL)))
+FUNCTION(ClampedShiftLeft, (T a, T b), a << least(b, 8))
 
-FUNCTION(SquaredGap, (x, mean), (x - mean) * (x - mean))
-FUNCTION(InverseDeviation, (variance, epsilon), rsqrt(variance + epsilon))
-FUNCTION(Normalize, (x, mean, variance, epsilon, weight, bias),
-         (x - mean) * rsqrt(variance + epsilon) * weight + bias)
-FUNCTION(TimesNormalized, (grad, weight, x, mean, inverse), grad * weight * (x - mean) * inverse)
-FUNCTION(NormalizeBackward, (grad, weight, x, mean, inverse, level, slope),
-         inverse * (grad * weight - level - (x - mean) * inverse * slope))
-FUNCTION(Blend, (a, b, of_a, of_b), a * of_a + b * of_b)
+FUNCTION(Relu, (T x), greatest(x, T(0)))
+FUNCTION(Sigmoid, (T x), 1 / (1 + exp(-x)))
+FUNCTION(Tanh, (T x), tanh(x))
+FUNCTION(Gelu, (T x), x * normal_below(x))
+FUNCTION(ReluBackward, (T grad, T x), x <= 0 ? T(0) : grad)
+FUNCTION(SigmoidBackward, (T grad, T y), grad * y * (1 - y))
+FUNCTION(TanhBackward, (T grad, T y), grad * (1 - y * y))
+FUNCTION(GeluBackward, (T grad, T x), grad * (normal_below(x) + x * normal_density(x)))
+FUNCTION(SoftmaxBackward, (T grad, T y, T dot), y * (grad - dot))
+
+FUNCTION(Square, (T x), x * x)
+FUNCTION(InverseDeviation, (T variance, T epsilon), inverse_deviation(variance, epsilon))
+FUNCTION(MultiplyAdd, (T a, T b, T c), a * b + c)
+FUNCTION(NormalizeBackward, (T scaled, T normalized, T inverse, T level, T slope),
+         inverse * (scaled - level - normalized * slope))
+FUNCTION(Blend, (T a, T b, T of_a, T of_b), a * of_a + b * of_b)
 // clang-format on

@@ -1,40 +1,78 @@
-// Applies a function element by element. The result is the operand after the inputs.
+// Stores a formula's value for each element. ../planning/formula.js writes the Formula, whose N
+// operands are its inputs and then the result.
 
+#include "axes.cuh"
 #include "functions.cuh"
-#include "operands.cuh"
 
-template <class Out, class T, int Width>
-__device__ inline void store_pack(Out *at, const Pack<T, Width> &results, bool accumulate = false) {
-  auto &cell = *reinterpret_cast<Pack<Out, Width> *>(at);
-  Pack<Out, Width> pack;
-  if (accumulate) pack = cell;
-#pragma unroll
-  for (int i = 0; i < Width; i++) store(pack.items[i], results.items[i], accumulate);
-  cell = pack;
-}
-
-// For operands that are contiguous and aligned, and `count` elements.
-template <int Width, class Function, class T, class Out, class... In>
-__global__ void map_packed(Int count, Operands operands, Out *out, const In *...in) {
+// For operands that each lie in aligned packs from end to end, or stand still.
+template <int Width, class Formula, class Out>
+__global__ void map_packed(Formula formula, Out *out, Int count) {
   const Int first = thread_index() * Width;
   if (first + Width <= count) {
-    const Int at[] = {((void)in, first)...};
-    return store_pack(out + first, evaluate<Width, Function, T>(operands, nullptr, at, in...));
+    return store_pack(out + first, formula.template at<Width>(Formula::flat(first)));
   }
-  for (Int i = first; i < count; i++) {
-    const Int at[] = {((void)in, i)...};
-    store_pack(out + i, evaluate<1, Function, T>(operands, nullptr, at, in...));
+#pragma unroll 1
+  for (Int i = first; i < count; i++) store_pack(out + i, formula.template at<1>(Formula::flat(i)));
+}
+
+// A thread takes `Rounds` packs of the innermost axis, which lie `threads_along` apart, so that its
+// loads overlap and a warp's are contiguous. `inner` counts packs.
+template <int Width, int Rounds, class Formula, class Out>
+__global__ void map_strided(Formula formula, Out *out, Int threads, Int threads_along,
+                            Line<Formula::N> inner, Axes<Formula::N> outer) {
+  const Int index = thread_index();
+  if (index >= threads) return;
+  const Int row = threads >> 32 ? index / threads_along : unsigned(index) / unsigned(threads_along);
+  const Int first = index - row * threads_along;
+  const auto start = locate(outer, row).moved(inner, first);
+  const auto is_inside = [&](int round) { return first + round * threads_along < inner.size; };
+  decltype(formula.template at<Width>(start)) packs[Rounds];
+#pragma unroll
+  for (int round = 0; round < Rounds; round++) {
+    const Int offset = is_inside(round) ? round * threads_along : 0;
+    packs[round] = formula.template at<Width>(start.moved(inner, offset));
+  }
+#pragma unroll
+  for (int round = 0; round < Rounds; round++) {
+    if (!is_inside(round)) break;
+    store_pack(out + start.moved(inner, round * threads_along).last(), packs[round]);
   }
 }
 
-// `count` and the axes count packs.
-template <int Width, class Function, class T, class Out, class... In>
-__global__ void map_strided(Int count, Operands operands, Axes axes, bool accumulate, Out *out,
-                            const In *...in) {
-  constexpr int N = sizeof...(In);
-  if (thread_index() >= count) return;
-  Int at[N + 1] = {};
-  locate(axes, thread_index(), at);
-  store_pack(out + operands.each[N].whole + at[N],
-             evaluate<Width, Function, T>(operands, &axes, at, in...), accumulate);
+// For inputs that are contiguous along one axis, and a result that is along another. A block reads
+// a tile in the inputs' order, and writes it in the result's.
+template <class Formula, class Out>
+__global__ void map_transposed(Formula formula, Out *out, Line<Formula::N> read,
+                               Line<Formula::N> written, Axes<Formula::N> others) {
+  constexpr int SIDE = TRANSPOSE_TILE, ROWS = BLOCK / SIDE;
+  // The padding puts a column's elements into different banks.
+  __shared__ Out tile[SIDE][SIDE + (sizeof(Out) < 4 ? 4 / sizeof(Out) : 1)];
+  const unsigned tiles_read = (read.size + SIDE - 1) / SIDE;
+  const unsigned tiles_written = (written.size + SIDE - 1) / SIDE;
+  const Int first_written = Int(blockIdx.x % tiles_written) * SIDE;
+  const Int first_read = Int(blockIdx.x / tiles_written % tiles_read) * SIDE;
+  const auto corner = locate(others, blockIdx.x / tiles_written / tiles_read)
+                          .moved(read, first_read)
+                          .moved(written, first_written);
+  const int last_read = int(min(read.size - first_read, Int(SIDE))) - 1;
+  const int last_written = int(min(written.size - first_written, Int(SIDE))) - 1;
+  const int x = threadIdx.x % SIDE, y = threadIdx.x / SIDE;
+
+  // Past the edge, a thread reads the edge again, so that no load has to wait for a branch.
+  const auto column = corner.moved(read, min(x, last_read));
+  Out items[SIDE / ROWS];
+#pragma unroll
+  for (int i = 0; i < SIDE / ROWS; i++) {
+    const auto places = column.moved(written, min(y + i * ROWS, last_written));
+    store(items[i], formula.template at<1>(places).items[0]);
+  }
+#pragma unroll
+  for (int i = 0; i < SIDE / ROWS; i++) tile[y + i * ROWS][x] = items[i];
+  __syncthreads();
+  if (x > last_written) return;
+  const auto row = corner.moved(written, x);
+#pragma unroll
+  for (int i = y; i < SIDE; i += ROWS) {
+    if (i <= last_read) out[row.moved(read, i).last()] = tile[x][i];
+  }
 }

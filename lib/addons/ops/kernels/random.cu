@@ -25,9 +25,12 @@ __device__ inline T fraction(unsigned long long random, int bits) {
   return T(random >> (64 - bits)) / T(1ULL << bits);
 }
 
+// `scale` and `shift` are divided by `stretch`, where the range is wider than the type's greatest
+// value. A uniform draw that rounds to below `least`, or to `high`, becomes `least`. That gives the
+// least value the half of its share which rounding leaves to the end.
 template <class T, class Out>
 __global__ void draw(Int count, unsigned long long seed, bool is_normal, int bits, T scale, T shift,
-                     Out *out) {
+                     int stretch, T least, T high, Out *out) {
   const Draw drawn = philox(thread_index(), seed);
   T pair[] = {fraction<T>(drawn.halves[0], bits), fraction<T>(drawn.halves[1], bits)};
   if (is_normal) {
@@ -37,6 +40,7 @@ __global__ void draw(Int count, unsigned long long seed, bool is_normal, int bit
   }
   for (int i = 0; i < 2; i++) {
     const Int at = 2 * thread_index() + i;
-    if (at < count) store(out[at], pair[i] * scale + shift);
+    const T value = widen(narrow<Out>((pair[i] * scale + shift) * stretch));
+    if (at < count) store(out[at], is_normal || (value >= least && value < high) ? value : least);
   }
 }

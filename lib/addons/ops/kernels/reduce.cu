@@ -1,8 +1,9 @@
-// Reduces a function of the inputs over some axes. With few results, blocks along y share out
+// Reduces a formula over some axes. With few results, blocks along y share out
 // each, and a second kernel joins their parts.
 
+#include "axes.cuh"
 #include "functions.cuh"
-#include "operands.cuh"
+#include "moments.cuh"
 #include "team.cuh"
 
 // Merging an element twice must do no harm, unless the fold starts from zero.
@@ -17,7 +18,23 @@ struct Sum {
     return a + b;
   }
   __device__ static T finish(State total, double divisor) {
-    return is_float<T> ? total / T(divisor) : total;
+    return is_float<T> && divisor != 1 ? T(total / divisor) : total;
+  }
+};
+
+// Its result is a pair: the mean, and the variance.
+template <class T>
+struct Spread {
+  using State = Moments<T>;
+  static constexpr bool starts_from_zero = true;
+  __device__ static State of(T x, Int) {
+    return {x, x * x};
+  }
+  __device__ static State merge(State a, State b) {
+    return a + b;
+  }
+  __device__ static Pack<T, 2> finish(State total, double count) {
+    return {{total.mean(T(count)), total.variance(T(count))}};
   }
 };
 
@@ -62,47 +79,73 @@ __device__ inline State total_of(const Team &team, State own) {
   return team.total(own, [](State a, State b) { return Fold::merge(a, b); });
 }
 
+template <class Out, class T>
+__device__ inline void store_result(Out *out, Int index, T result) {
+  store(out[index], result);
+}
+template <class Out, class T>
+__device__ inline void store_result(Out *out, Int index, Pack<T, 2> result) {
+  store_pack(out + 2 * index, result);
+}
+
 // A thread takes packs of `Width` elements. They lie along the reduced axes, and `length` counts
 // packs; or else along the kept ones, and `results` does, and each thread has `Outputs` results.
-template <int Width, int Outputs, class Fold, class Function, class T, class Out, class... In>
-__global__ void reduce(Int results, Int length, Int share, int team_size, bool is_across,
-                       double divisor, Operands operands, Axes kept, Axes reduced, Out *out,
-                       void *parts, const In *...in) {
+template <int Width, int Outputs, class Fold, class Formula, class Out>
+__global__ void reduce(Formula formula, Out *out, void *parts, Int results, Int length, Int share,
+                       int team_size, bool is_across, double divisor, Axes<Formula::N> kept,
+                       Axes<Formula::N> reduced) {
   using State = typename Fold::State;
-  constexpr int N = sizeof...(In);
+  using States = Pack<State, Outputs>;
   const Team team(team_size, is_across);
   const bool is_active = team.result < results;
-  State states[Outputs] = {};
+  States states = {};
   if (is_active) {
-    Int start[N] = {};
-    locate(kept, team.result, start);
-    const auto take = [&](Int i, bool is_first) {
-      Int at[N];
-      for (int n = 0; n < N; n++) at[n] = start[n];
-      locate(reduced, i, at);
-      const auto pack =
-          evaluate<Width, Function, T>(operands, Outputs > 1 ? &kept : &reduced, at, in...);
+    const auto start = locate(kept, team.result);
+    const auto fold = [&](const auto &pack, Int i) {
+      States own;
 #pragma unroll
       for (int k = 0; k < Width; k++) {
         const State next = Fold::of(pack.items[k], Outputs > 1 ? i : i * Width + k);
-        State &state = states[k % Outputs];
-        state = is_first && k < Outputs ? next : Fold::merge(state, next);
+        own.items[k % Outputs] = k < Outputs ? next : Fold::merge(own.items[0], next);
       }
+      return own;
     };
-    if (!Fold::starts_from_zero) take(0, true);
-    const Int first = blockIdx.y * share, end = min(first + share, length);
-#pragma unroll 2
-    for (Int i = first + team.member; i < end; i += team.size) take(i, false);
+    const auto merge = [](States a, const States &b) {
+#pragma unroll
+      for (int k = 0; k < Outputs; k++) a.items[k] = Fold::merge(a.items[k], b.items[k]);
+      return a;
+    };
+    const auto take = [&](Int i) {
+      return fold(formula.template at<Width>(start.moved(reduced, i)), i);
+    };
+
+    if (!Fold::starts_from_zero) states = take(0);
+    const Int end = min((blockIdx.y + 1) * share, length), hop = team.size;
+    Int i = blockIdx.y * share + team.member;
+    // Four loads are in flight at once, and adding them up first keeps more digits.
+    for (; i + 3 * hop < end; i += 4 * hop) {
+      Places<Formula::N> places[4];
+      decltype(formula.template at<Width>(start)) packs[4];
+#pragma unroll
+      for (int k = 0; k < 4; k++) places[k] = start.moved(reduced, i + k * hop);
+#pragma unroll
+      for (int k = 0; k < 4; k++) packs[k] = formula.template at<Width>(places[k]);
+      states =
+          merge(states, merge(merge(fold(packs[0], i), fold(packs[1], i + hop)),
+                              merge(fold(packs[2], i + 2 * hop), fold(packs[3], i + 3 * hop))));
+    }
+#pragma unroll 1
+    for (; i < end; i += hop) states = merge(states, take(i));
   }
 #pragma unroll
   for (int k = 0; k < Outputs; k++) {
-    const State state = total_of<Fold>(team, states[k]);
+    const State state = total_of<Fold>(team, states.items[k]);
     const Int result = team.result * Outputs + k;
     if (!is_active || team.member > 0) continue;
     if (parts) {
       static_cast<State *>(parts)[result * gridDim.y + blockIdx.y] = state;
     } else {
-      store(out[result], Fold::finish(state, divisor));
+      store_result(out, result, Fold::finish(state, divisor));
     }
   }
 }
@@ -121,5 +164,5 @@ __global__ void join_parts(Int results, Int count, int team_size, double divisor
     for (Int i = team.member; i < count; i += team.size) state = Fold::merge(state, own[i]);
   }
   state = total_of<Fold>(team, state);
-  if (is_active && team.member == 0) store(out[team.result], Fold::finish(state, divisor));
+  if (is_active && team.member == 0) store_result(out, team.result, Fold::finish(state, divisor));
 }

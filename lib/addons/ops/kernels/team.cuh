@@ -3,6 +3,16 @@
 
 #include "elements.cuh"
 
+template <class State>
+__device__ inline State shuffle_xor(State own, int lanes) {
+  unsigned words[(sizeof own + 3) / 4] = {};
+  memcpy(words, &own, sizeof own);
+#pragma unroll
+  for (unsigned &word : words) word = __shfl_xor_sync(~0U, word, lanes);
+  memcpy(&own, words, sizeof own);
+  return own;
+}
+
 struct Team {
   int size;
   // Between one member's thread and the next's.
@@ -12,25 +22,35 @@ struct Team {
 
   // Across, neighbouring threads have neighbouring results, which suits results that lie side by
   // side in the input.
-  __device__ Team(int size, bool is_across) : size(size), spacing(is_across ? BLOCK / size : 1) {
-    member = threadIdx.x / spacing % size;
-    result =
-        Int(blockIdx.x) * (BLOCK / size) + (is_across ? threadIdx.x % spacing : threadIdx.x / size);
+  __device__ Team(int size, bool is_across) : size(size) {
+    const int teams = BLOCK >> (__ffs(size) - 1);
+    spacing = is_across ? teams : 1;
+    const int by_spacing = threadIdx.x >> (__ffs(spacing) - 1);
+    member = by_spacing & (size - 1);
+    result = Int(blockIdx.x) * teams +
+             (is_across ? threadIdx.x & (teams - 1) : threadIdx.x >> (__ffs(size) - 1));
   }
 
   // Every thread of the block has to call it, and gets its team's total.
   template <class State, class Merge>
   __device__ State total(State own, Merge merge) const {
     __shared__ State states[BLOCK];
-    if (size == 1) return own;
+    const int span = spacing * size;
+    for (int lanes = spacing; lanes < min(span, 32); lanes *= 2)
+      own = merge(own, shuffle_xor(own, lanes));
+    if (span <= 32 || size == 1) return own;
+
     __syncthreads();
     states[threadIdx.x] = own;
-    for (int half = size / 2; half > 0; half /= 2) {
-      __syncthreads();
-      if (member < half)
-        states[threadIdx.x] = own = merge(own, states[threadIdx.x + half * spacing]);
-    }
     __syncthreads();
-    return states[threadIdx.x - member * spacing];
+    const int first = threadIdx.x - member * spacing, hop = max(spacing, 32);
+    own = states[first];
+    for (int other = hop; other < span; other += hop) own = merge(own, states[first + other]);
+    return own;
+  }
+
+  template <class T>
+  __device__ T sum(T own) const {
+    return total(own, [](T a, T b) { return a + b; });
   }
 };

@@ -1,0 +1,77 @@
+'use strict';
+
+// Turns a function of tensors into one plan for each signature of its arguments.
+
+const { capturing, check, unscoped } = require('../../internal');
+const { PlanCache } = require('./planning/plan-cache');
+const { Planner } = require('./planning/planner');
+const { Region } = require('./planning/region');
+const { Signature } = require('./planning/signature');
+const { READ_REFUSAL, regionOf, tracedTensor, tracing } = require('./planning/traced');
+const { isBranch, mapTree } = require('./planning/tree');
+const { isOperand } = require('./tensor');
+
+const { checkFunction, checkSynchronous, disposedError, isObject, typeError } = check;
+
+/** @import { Trace } from './planning/trace' */
+
+const MAX_SIGNATURES = 64;
+const VALUES = 'tensors and plain values, in arrays, Maps and plain objects';
+
+/** @param {unknown[]} args */
+function sign(args) {
+  const signature = new Signature('');
+  for (const arg of args) signature.add(arg);
+  if (signature.opaque) throw typeError("A fused function's arguments", VALUES, signature.opaque);
+  if (signature.streams.length > 1)
+    throw new TypeError('A fused function runs on one stream, but was given several');
+  return signature;
+}
+
+/**
+ * Calls `fn` on stand-ins for its tensors.
+ * @param {Function} fn
+ * @param {Trace} trace
+ * @param {unknown[]} args with a Region for each tensor
+ */
+function traceCall(fn, trace, args) {
+  /** @type {Map<Region, unknown>} */
+  const standIns = new Map(trace.inputs.map((region) => [region, tracedTensor(trace, region)]));
+  const given = mapTree(args, (leaf) => (leaf instanceof Region ? standIns.get(leaf) : leaf));
+  return tracing.during(trace, () => {
+    const result = capturing.forbidding(READ_REFUSAL, () => unscoped(() => fn(...given)));
+    return mapTree(checkSynchronous('fuse', result), (leaf) => {
+      if (isOperand(leaf)) return regionOf(trace, leaf);
+      if (isObject(leaf) && !isBranch(leaf))
+        throw typeError("A fused function's result", VALUES, leaf);
+      return leaf;
+    });
+  });
+}
+
+/** @param {unknown} given */
+function fuse(given) {
+  checkFunction(given);
+  const fn = /** @type {Function} */ (given);
+  const cache = new PlanCache(MAX_SIGNATURES);
+  const planner = new Planner(cache, sign, (trace, args) => traceCall(fn, trace, args), true);
+  function live() {
+    if (cache.isClosed) throw disposedError('The fused function has been disposed');
+    return planner;
+  }
+
+  /** @param {unknown[]} args */
+  const fused = (...args) => (live() && tracing.current ? fn(...args) : planner.call(args));
+  const dispose = () => cache.close();
+  Object.defineProperty(fused, 'disposed', { get: () => cache.isClosed });
+  return Object.assign(fused, {
+    /** @param {unknown[]} args */
+    prepare: async (...args) => live().prepare(args),
+    /** @param {unknown[]} args */
+    explain: (...args) => live().explain(args),
+    dispose,
+    [Symbol.dispose]: dispose,
+  });
+}
+
+exports.fuse = fuse;

@@ -1,0 +1,60 @@
+// Finds elements in N strided operands at once. ../planning/axes.js writes these structs.
+#pragma once
+
+#include "elements.cuh"
+
+// The innermost axis comes first.
+template <int N>
+struct Axes {
+  Int rank;
+  Int sizes[MAX_RANK];
+  Int steps[N][MAX_RANK];
+};
+
+// One axis.
+template <int N>
+struct Line {
+  Int size;
+  Int steps[N];
+};
+
+// Where each operand is, in elements.
+template <int N>
+struct Places {
+  Int at[N];
+
+  // Unrolling keeps the axes out of local memory.
+  __device__ Places moved(const Axes<N> &axes, Int index) const {
+    Places places = *this;
+#pragma unroll
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+      if (axis >= axes.rank) break;
+      Int digit = index;
+      if (axis + 1 < axes.rank) {
+        const Int size = axes.sizes[axis];
+        index = (digit | size) >> 32 ? digit / size : unsigned(digit) / unsigned(size);
+        digit -= index * size;
+      }
+#pragma unroll
+      for (int n = 0; n < N; n++) places.at[n] += digit * axes.steps[n][axis];
+    }
+    return places;
+  }
+
+  __device__ Places moved(const Line<N> &line, Int index) const {
+    Places places = *this;
+#pragma unroll
+    for (int n = 0; n < N; n++) places.at[n] += index * line.steps[n];
+    return places;
+  }
+
+  // The result is the last operand.
+  __device__ Int last() const {
+    return at[N - 1];
+  }
+};
+
+template <int N>
+__device__ inline Places<N> locate(const Axes<N> &axes, Int index) {
+  return Places<N>{}.moved(axes, index);
+}

@@ -1,0 +1,58 @@
+// The cross entropy of each line of scores, and its gradient.
+
+#include "report.cuh"
+#include "team.cuh"
+
+// A thread keeps this many of its elements in registers, and reads any others again.
+constexpr int KEPT = 16;
+
+// Gives each line's loss, or the gradient of `scale` times their sum.
+template <class T, class In, class Label>
+__global__ void cross_entropy(Int lines, Int size, int team_size, double scale, T *losses,
+                              In *gradient, const In *in, const Label *labels, js::Report *report,
+                              int site) {
+  const Team team(team_size, false);
+  // A team that has no line must still meet the others.
+  const Int length = team.result < lines ? size : 0, start = team.result * size;
+  T kept[KEPT];
+#pragma unroll
+  for (int k = 0; k < KEPT; k++) {
+    const int i = team.member + k * team.size;
+    kept[k] = i < length ? widen(in[start + i]) : 0;
+  }
+  const auto each = [&](auto visit) {
+#pragma unroll
+    for (int k = 0; k < KEPT; k++) {
+      const int i = team.member + k * team.size;
+      if (i < length) visit(i, kept[k]);
+    }
+#pragma unroll 4
+    for (Int i = team.member + KEPT * team.size; i < length; i += team.size)
+      visit(i, T(widen(in[start + i])));
+  };
+
+  T top = -INFINITY, total = 0, lost = 0;
+  each([&](Int, T x) { top = fmax(top, x); });
+  top = team.total(top, [](T a, T b) { return fmax(a, b); });
+  // A line may be very long, so what each addition rounds off is carried on to the next.
+  each([&](Int, T x) {
+    const T term = exp(x - top) - lost, next = total + term;
+    lost = (next - total) - term;
+    total = next;
+  });
+  total = team.sum(total);
+  if (team.result >= lines) return;
+
+  const auto given = widen(labels[team.result]);
+  const Int label = Int(given);
+  const bool is_inside = label >= 0 && label < length;
+  if (!is_inside) js::report(report, site, double(given), length);
+  if (gradient) {
+    const T share = 1 / total, factor = T(scale);
+    each([&](Int i, T x) {
+      store(gradient[start + i], (exp(x - top) * share - (i == label)) * factor);
+    });
+  } else if (team.member == 0) {
+    losses[team.result] = is_inside ? log(total) - (widen(in[start + label]) - top) : T(NAN);
+  }
+}

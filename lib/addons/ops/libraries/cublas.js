@@ -1,0 +1,173 @@
+'use strict';
+
+// Batched matrix products by cuBLASLt.
+
+const abi = require('../abi');
+const { alignmentOf } = require('../layout');
+const { mergeAxes, sizeOf } = require('../shapes');
+const { widened, wordOf } = require('../types');
+const { Library, inOrder, isRefusal, workspaceOf } = require('./library');
+
+/** @import { Epilogue } from '../nodes/layer' */
+/** @import { Argument, Program } from '../planning/program' */
+/** @import { Region } from '../planning/region' */
+/** @import { Api, Possession } from './library' */
+/**
+ * One operand, as rows that lie `pitch` apart, or as such columns if it is transposed.
+ * @typedef {{ rows: number, columns: number, isTransposed: boolean, pitch: number, batchStep: number, alignment: number }} Matrix
+ */
+/**
+ * @typedef {object} Product
+ * @property {string} dtype
+ * @property {boolean} tf32
+ * @property {number} batches
+ * @property {string} epilogue as cuBLASLt names it
+ * @property {Matrix[]} matrices the result, and its two factors
+ */
+
+const MAX_WORKSPACE_BYTES = 2 ** 25;
+/** @type {Record<string, string>} */
+const TYPES = { float16: '16F', bfloat16: '16BF', float32: '32F', float64: '64F' };
+
+const cublas = new Library('cublasLt', abi.Library.CUBLAS_LT, 'cublasStatus_t');
+
+/**
+ * @param {Region} region [...batches, rows, columns]
+ * @returns {Matrix | undefined} nothing, if its strides do not suit cuBLASLt
+ */
+function matrixOf({ shape, strides, type, alignment: start }) {
+  const [[rows, columns], [down, across]] = [shape.slice(-2), strides.slice(-2)];
+  const batches = mergeAxes(shape.slice(0, -2), [strides.slice(0, -2)]);
+  const batchStep = batches[0]?.steps[0] ?? 0;
+  const isTransposed = columns > 1 && across !== 1;
+  const [lines, length, step, inner] = isTransposed
+    ? [columns, rows, across, down]
+    : [rows, columns, down, across];
+  const pitch = lines > 1 ? step : length;
+  if (batches.length > 1 || batchStep < 0 || pitch < length || (length > 1 && inner !== 1))
+    return undefined;
+  const alignment = alignmentOf(start, batchStep * type.bytes);
+  return { rows, columns, isTransposed, pitch, batchStep, alignment };
+}
+
+/** @type {(lt: Api, type: number, batches: number, matrix: Matrix) => number} */
+function describeMatrix(lt, type, batches, { rows, columns, isTransposed, pitch, batchStep }) {
+  const sides = isTransposed ? [rows, columns] : [columns, rows];
+  const layout = lt.cublasLtMatrixLayoutCreate(type, ...sides, pitch);
+  if (batches === 1) return layout;
+  const set = lt.cublasLtMatrixLayoutSetAttribute;
+  set(layout, lt.CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, Int32Array.of(batches), 4);
+  set(
+    layout,
+    lt.CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+    BigInt64Array.of(BigInt(batchStep)),
+    8,
+  );
+  return layout;
+}
+
+/** @type {(lt: Api, descriptors: number[], alignments: number[]) => any} */
+function chooseAlgorithm(lt, descriptors, alignments) {
+  const preference = lt.cublasLtMatmulPreferenceCreate();
+  /** @type {(name: string, value: ArrayBufferView) => void} */
+  const prefer = (name, value) =>
+    lt.cublasLtMatmulPreferenceSetAttribute(
+      preference,
+      lt[`CUBLASLT_MATMUL_PREF_${name}_BYTES`],
+      value,
+      value.byteLength,
+    );
+  try {
+    prefer('MAX_WORKSPACE', BigUint64Array.of(BigInt(MAX_WORKSPACE_BYTES)));
+    alignments.forEach((bytes, i) => prefer(`MIN_ALIGNMENT_${'ABCD'[i]}`, Uint32Array.of(bytes)));
+    const found = lt.cublasLtMatmulAlgoGetHeuristic(...descriptors, preference, 1);
+    return found.returnAlgoCount > 0 ? found.heuristicResultsArray : undefined;
+  } catch (error) {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  } finally {
+    lt.cublasLtMatmulPreferenceDestroy(preference);
+  }
+}
+
+/**
+ * cuBLASLt goes by columns, and so sees each matrix transposed. It is asked for b × a.
+ * @param {Api} lt
+ * @param {number} handle
+ * @param {Product} product
+ * @param {Possession[]} made
+ */
+function describeProduct(
+  lt,
+  handle,
+  { dtype, tf32, batches, epilogue, matrices: [out, a, b] },
+  made,
+) {
+  const worked = dtype === 'float64' ? '64F' : '32F';
+  const compute = lt[`CUBLAS_COMPUTE_${worked}${tf32 && dtype === 'float32' ? '_FAST_TF32' : ''}`];
+  const operation = lt.cublasLtMatmulDescCreate(compute, lt[`CUDA_R_${worked}`]);
+  made.push(['cublasLtMatmulDescDestroy', operation]);
+  /** @type {(name: string, value: ArrayBufferView) => void} */
+  const set = (name, value) =>
+    lt.cublasLtMatmulDescSetAttribute(
+      operation,
+      lt[`CUBLASLT_MATMUL_DESC_${name}`],
+      value,
+      value.byteLength,
+    );
+  set('TRANSA', Int32Array.of(b.isTransposed ? lt.CUBLAS_OP_T : lt.CUBLAS_OP_N));
+  set('TRANSB', Int32Array.of(a.isTransposed ? lt.CUBLAS_OP_T : lt.CUBLAS_OP_N));
+  set('EPILOGUE', Uint32Array.of(lt[`CUBLASLT_EPILOGUE_${epilogue}`]));
+
+  const layouts = [b, a, out].map((matrix) =>
+    describeMatrix(lt, lt[`CUDA_R_${TYPES[dtype]}`], batches, matrix),
+  );
+  for (const layout of layouts) made.push(['cublasLtMatrixLayoutDestroy', layout]);
+  const [left, right, result] = layouts;
+  const alignments = [b, a, out, out].map(({ alignment }) => alignment);
+  const chosen = chooseAlgorithm(lt, [handle, operation, left, right, result, result], alignments);
+  if (!chosen) return undefined;
+  const algorithm = Array.from(chosen.algo.data, (/** @type {number} */ word) => BigInt(word));
+  return { operation, layouts, algorithm, workspaceBytes: Number(chosen.workspaceSize) };
+}
+
+/**
+ * @param {Program} program
+ * @param {Region[]} regions the result and its two factors, for each of which there is a Matrix
+ * @param {Epilogue} epilogue
+ * @param {boolean} tf32
+ * @returns {boolean} false if cuBLASLt has no kernel for it
+ */
+function multiplyByCublas(program, regions, { bias, activation }, tf32) {
+  const [out, a, b] = regions;
+  const product = {
+    dtype: out.type.name,
+    tf32,
+    batches: sizeOf(out.shape.slice(0, -2)),
+    epilogue: [activation?.toUpperCase(), bias && 'BIAS'].filter(Boolean).join('_') || 'DEFAULT',
+    matrices: regions.map((region) => /** @type {Matrix} */ (matrixOf(region))),
+  };
+  const routine = cublas.routineFor(program.device, product, describeProduct);
+  if (!routine) return false;
+  const { operation, layouts, algorithm, workspaceBytes } = routine.details;
+  /** @type {Record<keyof typeof abi.Product, Argument | Argument[]>} */
+  const parameters = {
+    MATMUL: cublas.addressOf('cublasLtMatmul'),
+    SET_ATTRIBUTE: cublas.addressOf('cublasLtMatmulDescSetAttribute'),
+    HANDLE: routine.handle,
+    OPERATION: operation,
+    ALGORITHM: algorithm,
+    ALPHA: wordOf(widened(out.type), 1),
+    BETA: 0,
+    LAYOUTS: layouts,
+    MATRICES: [b, a, out],
+    BIAS: bias,
+    WORKSPACE: workspaceOf(program, workspaceBytes),
+    WORKSPACE_BYTES: workspaceBytes,
+  };
+  program.callRoutine('cuBLASLt', routine.id, inOrder(abi.Product, parameters));
+  return true;
+}
+
+exports.matrixOf = matrixOf;
+exports.multiplyByCublas = multiplyByCublas;

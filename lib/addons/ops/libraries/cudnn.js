@@ -1,0 +1,231 @@
+'use strict';
+
+// cuDNN's backend API: a graph of operations is described, and an engine is chosen to run it.
+
+const abi = require('../abi');
+const { Library, inOrder, isRefusal, workspaceOf } = require('./library');
+
+/** @import { Argument, Program } from '../planning/program' */
+/** @import { Region } from '../planning/region' */
+/** @import { Api, Possession } from './library' */
+/** @typedef {Record<string, [type: string, values: readonly number[]]>} Attributes */
+/** @typedef {{ dtype: string, shape: readonly number[], strides: readonly number[], alignment: number }} TensorDescription */
+
+/** @type {Record<string, string>} */
+const TYPES = { float16: 'HALF', bfloat16: 'BFLOAT16', float32: 'FLOAT', float64: 'DOUBLE' };
+const WIDE_TYPES = ['INT64', 'HANDLE', 'VOID_PTR', 'BACKEND_DESCRIPTOR'];
+const MAX_NOTES = 32;
+/** A faster plan is not worth more, unless no other will do. */
+const MODEST_WORKSPACE_BYTES = 2 ** 30;
+/** Tensors that exist only inside a graph take their ids from here on. */
+const FIRST_VIRTUAL_ID = 100;
+
+const cudnn = new Library('cudnn', abi.Library.CUDNN, 'cudnnStatus_t');
+
+/** @type {(type: string, values: readonly number[]) => ArrayBufferView & ArrayLike<number | bigint>} */
+function encode(type, values) {
+  if (WIDE_TYPES.includes(type)) return BigInt64Array.from(values, BigInt);
+  const Class =
+    { FLOAT: Float32Array, DOUBLE: Float64Array, BOOLEAN: Uint8Array }[type] ?? Int32Array;
+  return new Class(values);
+}
+
+/** Makes descriptors, and lists them for their owner. */
+class Descriptors {
+  #tensorCount = 0;
+  #virtualCount = 0;
+
+  /**
+   * @param {Api} api
+   * @param {Possession[]} made
+   */
+  constructor(api, made) {
+    this.api = api;
+    this.made = made;
+  }
+
+  /**
+   * @param {string} kind
+   * @returns {number}
+   */
+  blank(kind) {
+    const descriptor = this.api.cudnnBackendCreateDescriptor(
+      this.api[`CUDNN_BACKEND_${kind}_DESCRIPTOR`],
+    );
+    this.made.push(['cudnnBackendDestroyDescriptor', descriptor]);
+    return descriptor;
+  }
+
+  /**
+   * @param {string} kind
+   * @param {Attributes} attributes
+   * @param {string} stem of their names
+   */
+  make(kind, attributes, stem = kind) {
+    const { api } = this;
+    const descriptor = this.blank(kind);
+    for (const [name, [type, values]] of Object.entries(attributes)) {
+      const names = [api[`CUDNN_ATTR_${stem}_${name}`], api[`CUDNN_TYPE_${type}`]];
+      api.cudnnBackendSetAttribute(descriptor, ...names, values.length, encode(type, values));
+    }
+    api.cudnnBackendFinalize(descriptor);
+    return descriptor;
+  }
+
+  /** @type {(dtype: string) => Attributes[string]} */
+  dataType(dtype) {
+    return ['DATA_TYPE', [this.api[`CUDNN_DATA_${TYPES[dtype]}`]]];
+  }
+
+  /**
+   * Those that are not virtual get their addresses in the order in which they are made.
+   * @param {TensorDescription} description
+   * @param {'IS_VIRTUAL' | 'IS_BY_VALUE'} [flag]
+   * @returns {Attributes[string]}
+   */
+  tensor({ dtype, shape, strides, alignment }, flag) {
+    const id =
+      flag === 'IS_VIRTUAL' ? FIRST_VIRTUAL_ID + this.#virtualCount++ : ++this.#tensorCount;
+    const tensor = this.make('TENSOR', {
+      DATA_TYPE: this.dataType(dtype),
+      DIMENSIONS: ['INT64', shape],
+      STRIDES: ['INT64', strides],
+      UNIQUE_ID: ['INT64', [id]],
+      BYTE_ALIGNMENT: ['INT64', [alignment]],
+      ...(flag && { [flag]: ['BOOLEAN', [1]] }),
+    });
+    return ['BACKEND_DESCRIPTOR', [tensor]];
+  }
+
+  /**
+   * @param {number} descriptor
+   * @param {string} name
+   * @param {string} type
+   * @param {number[]} room blank descriptors to fill in, or zeros
+   * @returns {{ count: number, values: number[] }} how many there are, and those that fitted
+   */
+  read(descriptor, name, type, room) {
+    const { api } = this;
+    const cells = encode(type, room);
+    const names = [api[`CUDNN_ATTR_${name}`], api[`CUDNN_TYPE_${type}`]];
+    const count = api.cudnnBackendGetAttribute(
+      descriptor,
+      ...names,
+      room.length,
+      room.length > 0 ? cells : null,
+    );
+    return { count, values: room.slice(0, count).map((_, i) => Number(cells[i])) };
+  }
+}
+
+/**
+ * A graph, and what its engine may be like.
+ * @typedef {object} Graph
+ * @property {number[]} operations
+ * @property {string[]} unwanted numerical notes
+ * @property {boolean} isOptional whether there is another way, so that a slow engine is of no use
+ */
+
+/**
+ * The configurations that keep the precision asked for, with cuDNN's best guess first.
+ * @type {(descriptors: Descriptors, handle: number, graph: Graph) => Generator<number>}
+ */
+function* configurationsFor(descriptors, handle, { operations, unwanted, isOptional }) {
+  const { api } = descriptors;
+  const graph = descriptors.make('OPERATIONGRAPH', {
+    OPS: ['BACKEND_DESCRIPTOR', operations],
+    HANDLE: ['HANDLE', [handle]],
+  });
+  const refused = unwanted.map((note) => api[`CUDNN_NUMERICAL_NOTE_${note}`]);
+  for (const mode of isOptional ? ['A'] : ['A', 'FALLBACK']) {
+    const guesses = descriptors.make('ENGINEHEUR', {
+      OPERATION_GRAPH: ['BACKEND_DESCRIPTOR', [graph]],
+      MODE: ['HEUR_MODE', [api[`CUDNN_HEUR_MODE_${mode}`]]],
+    });
+    /** @param {number[]} room */
+    const results = (room) =>
+      descriptors.read(guesses, 'ENGINEHEUR_RESULTS', 'BACKEND_DESCRIPTOR', room);
+    const blanks = Array.from({ length: results([]).count }, () => descriptors.blank('ENGINECFG'));
+    for (const configuration of results(blanks).values) {
+      const [engine] = descriptors.read(configuration, 'ENGINECFG_ENGINE', 'BACKEND_DESCRIPTOR', [
+        descriptors.blank('ENGINE'),
+      ]).values;
+      const notes = descriptors.read(
+        engine,
+        'ENGINE_NUMERICAL_NOTE',
+        'NUMERICAL_NOTE',
+        Array(MAX_NOTES).fill(0),
+      );
+      if (!notes.values.some((note) => refused.includes(note))) yield configuration;
+    }
+  }
+}
+
+/** @type {(descriptors: Descriptors, handle: number, graph: Graph) => { plan: number, bytes: number } | undefined} */
+function choosePlan(descriptors, handle, graph) {
+  let smallest;
+  for (const configuration of configurationsFor(descriptors, handle, graph)) {
+    try {
+      const plan = descriptors.make('EXECUTION_PLAN', {
+        HANDLE: ['HANDLE', [handle]],
+        ENGINE_CONFIG: ['BACKEND_DESCRIPTOR', [configuration]],
+      });
+      const [bytes] = descriptors.read(plan, 'EXECUTION_PLAN_WORKSPACE_SIZE', 'INT64', [0]).values;
+      if (!smallest || bytes < smallest.bytes) smallest = { plan, bytes };
+      if (bytes <= MODEST_WORKSPACE_BYTES) break;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+    }
+  }
+  return smallest;
+}
+
+/**
+ * @template Problem
+ * @param {Program} program
+ * @param {Problem} problem all that the graph depends on, as JSON
+ * @param {(descriptors: Descriptors, problem: Problem) => Graph} describeGraph
+ * @param {Region[]} regions its tensors, in the order in which they are described
+ * @returns {boolean} false if cuDNN has no engine for it
+ */
+function runGraph(program, problem, describeGraph, regions) {
+  const routine = cudnn.routineFor(program.device, problem, (api, handle, _, made) => {
+    const descriptors = new Descriptors(api, made);
+    try {
+      return choosePlan(descriptors, handle, describeGraph(descriptors, problem));
+    } catch (error) {
+      if (isRefusal(error)) return undefined;
+      throw error;
+    }
+  });
+  if (!routine) return false;
+  /** @type {Record<keyof typeof abi.Engine, Argument | Argument[]>} */
+  const parameters = {
+    SET_STREAM: cudnn.addressOf('cudnnSetStream'),
+    CREATE: cudnn.addressOf('cudnnBackendCreateDescriptor'),
+    SET_ATTRIBUTE: cudnn.addressOf('cudnnBackendSetAttribute'),
+    FINALIZE: cudnn.addressOf('cudnnBackendFinalize'),
+    EXECUTE: cudnn.addressOf('cudnnBackendExecute'),
+    DESTROY: cudnn.addressOf('cudnnBackendDestroyDescriptor'),
+    HANDLE: routine.handle,
+    PLAN: routine.details.plan,
+    TENSOR_COUNT: regions.length,
+    IDS: regions.map((_, i) => i + 1),
+    TENSORS: regions,
+    WORKSPACE: workspaceOf(program, routine.details.bytes),
+  };
+  program.callRoutine('cuDNN', routine.id, inOrder(abi.Engine, parameters));
+  return true;
+}
+
+/** @type {(region: Region) => TensorDescription} */
+const describeRegion = ({ type, shape, strides, alignment }) => ({
+  dtype: type.name,
+  shape,
+  strides,
+  alignment,
+});
+
+exports.Descriptors = Descriptors;
+exports.describeRegion = describeRegion;
+exports.runGraph = runGraph;

@@ -1,0 +1,133 @@
+'use strict';
+
+// Running sums and sorts, which work along one axis.
+
+const { DTYPES, check } = require('../../../internal');
+const { BLOCK, SCAN_RUN } = require('../constants');
+const { storeInto } = require('../nodes/map');
+const { isWorthSelecting, selectFirst, sortRows } = require('../nodes/sort');
+const { operator } = require('../planning/operator');
+const { blocksFor } = require('../planning/program');
+const { around, checkAxis } = require('../shapes');
+const { cName, summed, typeNames, widened } = require('../types');
+const { checkFlag, checkTensor } = require('./checks');
+
+const { checkBoolean, checkInteger } = check;
+
+/** @import { Call } from '../planning/call' */
+/** @import { Program } from '../planning/program' */
+/** @import { Region } from '../planning/region' */
+
+const SCAN_TILE = SCAN_RUN * BLOCK;
+/** A thread sums a whole line if it is this short, or if there are enough lines side by side. */
+const [SHORT_LINE, MANY_LINES] = [64, 4096];
+
+/**
+ * Lets work on a contiguous matrix go along any axis of a tensor.
+ * @param {Call} call
+ * @param {Region} x
+ * @param {number} axis
+ * @param {(rows: Region) => Region[]} compute gives matrices with as many rows
+ */
+function alongRows(call, x, axis, compute) {
+  const moved = call.contiguous(x.moveAxis(axis, -1));
+  const [outer, length, inner] = around(x.shape, axis);
+  return compute(moved.reshape([outer * inner, length])).map((rows) => {
+    const result = rows.reshape(moved.shape.with(-1, rows.shape[1])).moveAxis(-1, axis);
+    return result.isWhole ? result.reshape(result.shape) : call.copy(result);
+  });
+}
+
+/** @type {(program: Program, outputs: Region[], inputs: Region[]) => void} */
+function scanRows(program, [out], [x]) {
+  const [rows, length] = x.shape;
+  const tiles = Math.ceil(length / SCAN_TILE);
+  // It has a count of turns, and a notice for each tile and each group, with a word for every 32 bits.
+  const words = 1 + (rows * (tiles + Math.floor(tiles / BLOCK)) * widened(out.type).bytes) / 4;
+  const board = tiles > 1 ? storeInto(program, program.allocate([words], DTYPES.uint64), 0) : null;
+  const instance = `scan_tiles<${typeNames(out.type)}, ${cName(x.type)}>`;
+  program.launch('scan', instance, { grid: rows * tiles }, [length, tiles, out, x, board]);
+}
+
+const cumsum = operator({
+  arity: 1,
+  options: ['axis'],
+  build(call, given) {
+    const [tensor, { axis: chosen }] = [checkTensor('x', given), call.options];
+    const x = chosen === undefined ? call.reshape(tensor, [tensor.length]) : tensor;
+    const [axis, type] = [checkAxis(chosen ?? 0, x.shape), summed(x.type)];
+    const [outer, length, inner] = around(x.shape, axis);
+    if (length > SHORT_LINE && (inner === 1 || outer * inner < MANY_LINES))
+      return alongRows(call, x, axis, (rows) =>
+        call.compute('cumsum', [rows], [[rows.shape, type]], scanRows),
+      )[0];
+    const instance = `scan_serial<${typeNames(type)}, ${cName(x.type)}>`;
+    return call.compute(
+      'cumsum',
+      [call.contiguous(x)],
+      [[x.shape, type]],
+      (program, [out], [input]) =>
+        program.launch('scan', instance, { grid: blocksFor(outer * inner) }, [
+          outer * inner,
+          length,
+          inner,
+          out,
+          input,
+        ]),
+    )[0];
+  },
+});
+
+/** @param {'values' | 'positions'} wanted */
+const sorting = (wanted) =>
+  operator({
+    arity: 1,
+    options: ['axis', 'descending'],
+    build(call, given) {
+      const [x, { axis = -1 }] = [checkTensor('x', given), call.options];
+      const [descending, type] = [
+        checkFlag(call, 'descending'),
+        wanted === 'values' ? x.type : DTYPES.int64,
+      ];
+      return alongRows(call, x, checkAxis(axis, x.shape), (rows) =>
+        call.compute('sort', [rows], [[rows.shape, type]], (program, [out]) =>
+          sortRows(program, rows, descending, { [wanted]: out }),
+        ),
+      )[0];
+    },
+  });
+
+const topk = operator({
+  arity: 2,
+  options: ['axis', 'largest'],
+  build(call, given, count) {
+    const [x, { axis: chosen = -1, largest = true }] = [checkTensor('x', given), call.options];
+    const axis = checkAxis(chosen, x.shape);
+    const [k, descending] = [
+      checkInteger('k', count, 0, x.shape[axis]),
+      checkBoolean('largest', largest),
+    ];
+    const isSelected = k === 0 || isWorthSelecting(x.shape[axis], k);
+    const [values, indices] = alongRows(call, x, axis, (rows) => {
+      const shape = isSelected ? rows.shape.with(1, k) : rows.shape;
+      const results = call.compute(
+        'topk',
+        [rows],
+        [
+          [shape, x.type],
+          [shape, DTYPES.int64],
+        ],
+        (program, outputs) =>
+          isSelected
+            ? selectFirst(program, rows, descending, outputs)
+            : sortRows(program, rows, descending, { values: outputs[0], positions: outputs[1] }),
+      );
+      return results.map((result) => result.slice([null, [0, k]]));
+    });
+    return { values, indices };
+  },
+});
+
+exports.cumsum = cumsum;
+exports.sorting = sorting;
+exports.topk = topk;

@@ -1,0 +1,185 @@
+'use strict';
+
+// The launches that a trace's nodes come to, and the memory that those need.
+
+const path = require('node:path');
+const { devices } = require('../../..');
+const { LazyKernel, checkDevice } = require('../../../internal');
+const constants = require('../constants');
+const { sizeOf } = require('../shapes');
+const { wordOf } = require('../types');
+const { Scalar } = require('./expression');
+const { Region, Variable } = require('./region');
+
+/** @import { DType, Step, Word } from '../../../internal' */
+/** @import { Shape } from '../shapes' */
+/** @import { Trace } from './trace' */
+/** @typedef {Region | Scalar | number | bigint | boolean | null | undefined} Argument */
+/**
+ * @typedef {object} Launch
+ * @property {number | number[]} grid
+ * @property {number} [block]
+ * @property {number} [sharedMemory]
+ * @property {string} [appendix] source that the instance needs
+ * @property {((value: number, length: number) => string)[]} [checks] the message for each of its checks
+ */
+/**
+ * The first and the last step that use a variable, and its addresses among their parameters.
+ * @typedef {{ first: number, last: number, bindings: { array: number, byteOffset: number }[] }} Use
+ */
+
+const FOLDER = path.join(__dirname, '../kernels');
+const HEADERS = {
+  'constants.cuh': Object.entries(constants)
+    .map(([name, value]) => `constexpr int ${name} = ${value};\n`)
+    .join(''),
+};
+/** A temporary does not take a block that is this many times its size, unless the block is small. */
+const [MAX_WASTE, SMALL_BYTES] = [4, 2 ** 16];
+
+/** @type {Record<string, any>[]} */
+const propertiesByDevice = [];
+
+/** @param {number} threads */
+const blocksFor = (threads) => Math.ceil(threads / constants.BLOCK);
+
+class Program {
+  /** @type {Step[]} */
+  steps = [];
+  /** @type {InstanceType<typeof LazyKernel>[]} */
+  kernels = [];
+  /** @type {{ node: import('./node').Node, name: string }[]} */
+  #origins = [];
+  /** @type {Map<Variable, Use>} */
+  #uses = new Map();
+  /** @type {import('./node').Node | undefined} */
+  #node;
+  /**
+   * The bytes of each block that a run allocates for itself. They come after the caller's arrays and
+   * the results.
+   * @type {number[]}
+   */
+  temporaries = [];
+
+  /** @param {Trace} trace */
+  constructor({ nodes, bound, results, device }) {
+    this.device = device ?? checkDevice(undefined);
+    for (this.#node of nodes) this.#node.lower(this);
+    const visible = [...bound.map(({ variable }) => variable), ...results];
+    visible.forEach((variable, index) => this.#assign(variable, index));
+    this.#placeTemporaries(visible.length);
+  }
+
+  get properties() {
+    return (propertiesByDevice[this.device] ??= devices[this.device].getProperties());
+  }
+
+  /** A line for each step. */
+  get descriptions() {
+    return this.#origins.map(({ node, name }) => `${node.describe()}, by ${name}`);
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {DType} type
+   */
+  allocate(shape, type) {
+    return new Region(new Variable(type, sizeOf(shape), this.device), shape);
+  }
+
+  /**
+   * @param {string} file in kernels/, without its extension
+   * @param {string} instance such as 'pool<float, Half>'
+   * @param {Launch} launch
+   * @param {(Argument | Argument[])[]} args a struct is a list of its words
+   */
+  launch(
+    file,
+    instance,
+    { grid, block = constants.BLOCK, sharedMemory = 0, appendix, checks },
+    args,
+  ) {
+    const kernel = LazyKernel.inFile(`${FOLDER}/${file}.cu`, instance, {
+      appendix,
+      checks,
+      headers: HEADERS,
+    });
+    if (!this.kernels.includes(kernel)) this.kernels.push(kernel);
+    const sides = typeof grid === 'number' ? [grid, 1] : grid;
+    this.#addStep(instance, { target: kernel, grid: sides, block, sharedMemory }, args);
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} routine its id
+   * @param {(Argument | Argument[])[]} args
+   */
+  callRoutine(name, routine, args) {
+    this.#addStep(name, { target: routine, grid: [1, 1], block: 1, sharedMemory: 0 }, args);
+  }
+
+  /**
+   * @param {string} name
+   * @param {Omit<Step, 'parameters'>} step
+   * @param {(Argument | Argument[])[]} args
+   */
+  #addStep(name, { target, grid, block, sharedMemory }, args) {
+    const parameters = args.map((arg) =>
+      Array.isArray(arg) ? arg.map((each) => this.#wordFor(each)) : this.#wordFor(arg),
+    );
+    this.steps.push({ target, grid, block, sharedMemory, parameters });
+    if (this.#node) this.#origins.push({ node: this.#node, name });
+  }
+
+  /**
+   * @param {Argument} arg
+   * @returns {Word}
+   */
+  #wordFor(arg) {
+    if (typeof arg !== 'object' || arg === null) return arg ?? null;
+    if (arg instanceof Scalar)
+      return arg.index === undefined ? wordOf(arg.type, arg.value) : { scalar: arg.index };
+    const step = this.steps.length;
+    let use = this.#uses.get(arg.variable);
+    if (!use) this.#uses.set(arg.variable, (use = { first: step, last: step, bindings: [] }));
+    use.last = step;
+    const binding = { array: 0, byteOffset: arg.offset * arg.type.bytes };
+    use.bindings.push(binding);
+    return binding;
+  }
+
+  /**
+   * @param {Variable} variable
+   * @param {number} index among the arrays of a run
+   */
+  #assign(variable, index) {
+    for (const binding of this.#uses.get(variable)?.bindings ?? []) binding.array = index;
+  }
+
+  /**
+   * Gives each temporary the block nearest in size among those that nothing needs any longer.
+   * @param {number} firstIndex
+   */
+  #placeTemporaries(firstIndex) {
+    const sizes = this.temporaries;
+    /** @type {number[]} */
+    const lastUses = [];
+    for (const [variable, { first, last }] of this.#uses) {
+      if (!variable.isTemporary) continue;
+      const bytes = variable.length * variable.type.bytes;
+      const distance = (/** @type {number} */ block) => Math.abs(sizes[block] - bytes);
+      let best = sizes.length;
+      for (let block = 0; block < sizes.length; block++) {
+        if (lastUses[block] >= first || sizes[block] > Math.max(MAX_WASTE * bytes, SMALL_BYTES))
+          continue;
+        if (best === sizes.length || distance(block) < distance(best)) best = block;
+      }
+      sizes[best] = Math.max(sizes[best] ?? 0, bytes);
+      lastUses[best] = last;
+      this.#assign(variable, firstIndex + best);
+    }
+  }
+}
+
+exports.Program = Program;
+exports.blocksFor = blocksFor;
