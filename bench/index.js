@@ -42,6 +42,7 @@ function chooseGroups(only) {
     ...require('./cases/jit'),
     ...require('./cases/operators'),
     ...require('./cases/layers'),
+    ...require('./cases/jobs'),
     ...require('./cases/nccl'),
   };
   return (only?.split(',') ?? Object.keys(groups)).map((name) => {

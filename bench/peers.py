@@ -234,7 +234,7 @@ def resnet_in_torch(as_graph: bool) -> Rows:
             with torch.cuda.graph(graph):
                 model(image)
             samples = sample_queued(graph.replay)
-    yield "ResNet-18, batch 1, as a graph", samples
+    yield "ResNet-18, batch 1, fused", samples
 
 
 def in_cuda_core() -> Rows:

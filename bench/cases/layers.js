@@ -93,18 +93,21 @@ async function* resnet() {
   if (!weights || !input || !expected)
     return console.error('ResNet-18 is left out: its weights come from torchvision');
   const stream = new CUDAStream();
-  let logits = input;
   // TF32 in the convolutions is PyTorch's default.
-  const graph = stream.capture(() => void (logits = resnet18(weights, input, { tf32: true })));
+  const options = { tf32: true, stream };
+  const classify = ops.fuse((/** @type {ops.Tensor} */ images) =>
+    resnet18(weights, images, options),
+  );
+  let logits = classify(input);
   const cudajs = {
     before: () => logits.array.fill(0),
-    run: queuing(stream, REPEATS, () => graph.launch(stream)),
+    run: queuing(stream, REPEATS, () => (logits.dispose(), (logits = classify(input)))),
     check: () => assertNear(logits, expected, TOLERANCES.tf32),
   };
   yield {
-    name: 'ResNet-18, batch 1, as a graph',
+    name: 'ResNet-18, batch 1, fused',
     samples: await race({ cudajs }, { operations: REPEATS }),
-    targets: [atLeast(2, 'PyTorch')],
+    targets: [atLeast(2, 'PyTorch'), atLeast(1, "PyTorch's graph")],
   };
 }
 

@@ -10,7 +10,7 @@ import {
 } from 'cudajs';
 import { Renderer, registerBuffer, withMapped } from 'cudajs/gl';
 import { type KernelArray, kernel, nest } from 'cudajs/jit';
-import { Tensor, add, topk } from 'cudajs/ops';
+import { Tensor, add, argmax, cast, fuse, mean, sum, topk } from 'cudajs/ops';
 import * as rapids from 'cudajs/rapids';
 
 export async function use(): Promise<Float32Array> {
@@ -40,7 +40,16 @@ export async function use(): Promise<Float32Array> {
     .tune(x, { budget: 1 });
   tuned(x);
   using best = topk(add(new Tensor(x, [1, -1]).slice(0), 1), 2, { stream }).values;
+  const [total, average]: number[] = [sum(x).toArray()[0], mean(cast(best, 'int64')).array[0]];
+  const [count, place]: bigint[] = [sum(cast(x, 'int8')).toArray()[0], argmax(x).toArray()[0]];
+  using shift = fuse((a: Tensor, by: number): Tensor => add(a, by));
+  let state = new Tensor(x);
+  await shift.prepare(state, total + average);
+  state = shift(state, Number(count + place));
+  new Blob([state.toArray()]);
 
+  // @ts-expect-error: integers sum to bigints
+  Math.abs(sum(cast(x, 'int32')).toArray()[0]);
   // @ts-expect-error: it takes an array of numbers
   scale(new Int64Buffer(1), 2);
   // @ts-expect-error: gpu has no such member

@@ -221,7 +221,11 @@ describe('a failed check', () => {
       const step = require('cudajs/jit').kernel((gpu, x, at) => void (x[at] += 1));
       const [bad, good] = [new cuda.Int32Buffer(1), new cuda.Int32Buffer(1)];
       const heapAfter = (count) => {
-        for (let i = 0; i < count; i++) step(i % 2 ? bad : good, 0);
+        for (let i = 0; i < count; i++) {
+          step(i % 2 ? bad : good, 0);
+          // Work that is still queued has its records by right.
+          if (i % 1000 === 0) good.toArray();
+        }
         globalThis.gc();
         return process.memoryUsage().heapUsed;
       };

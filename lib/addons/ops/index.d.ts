@@ -1,10 +1,12 @@
 import type {
+  ArrayOf,
   AsyncOptions,
   CUDAArray,
   CUDAStream,
   DType,
   DeviceOptions,
   TypedArray,
+  Unshared,
 } from '../../../index.js';
 
 /** The size of each axis, outermost first. There may be up to 8. */
@@ -21,6 +23,43 @@ export type Range = number | readonly (number | null | undefined)[] | null;
 export type Outs<Name extends string> = Partial<Record<Name, TensorLike>>;
 /** What a layer with parameters has gradients for. */
 export type LayerInput = 'x' | 'weight' | 'bias';
+
+// A tensor's type says what `toArray()` gives. Where that is not known it is `any`, so that a plain
+// `Tensor` and a specific one can each be assigned to the other.
+type IfKnown<Host, Then, Otherwise = any> = 0 extends 1 & Host ? Otherwise : Then;
+type Floats = Unshared<Float32Array> | Unshared<Float64Array>;
+type HostOf<X> =
+  X extends Tensor<infer Host>
+    ? Host
+    : X extends { toArray(): infer Host extends TypedArray }
+      ? TypedArray extends Host
+        ? any
+        : Host
+      : never;
+type RealHost<Host> = IfKnown<Host, Host extends Floats ? Host : Unshared<Float64Array>>;
+type SumHost<Host> = IfKnown<
+  Host,
+  Host extends Floats ? Host : Unshared<BigInt64Array> | Unshared<BigUint64Array>
+>;
+type HostOfType<Type> = Type extends DType
+  ? HostOf<ArrayOf<Type>>
+  : Type extends abstract new (length: number) => infer Made
+    ? HostOf<Made>
+    : never;
+/** A result of the operands' type. */
+export type Same<X> = Tensor<HostOf<X>>;
+/** A result that is float64 for integers. */
+export type Real<X> = Tensor<RealHost<HostOf<X>>>;
+/** A result of the operands' type, unless a fraction makes float64 of integers. */
+export type Mixed<X> = Tensor<
+  [Extract<X, number>] extends [never] ? HostOf<X> : HostOf<X> | RealHost<HostOf<X>>
+>;
+/** A result that has 64 bits for integers. */
+export type Summed<X> = Tensor<SumHost<HostOf<X>>>;
+/** The result of a comparison. */
+export type Mask = Tensor<Unshared<Uint8Array>>;
+/** Positions along an axis. */
+export type Positions = Tensor<Unshared<BigInt64Array>>;
 
 /** Options of every operator. */
 export interface Options<Out = TensorLike> {
@@ -64,8 +103,54 @@ export interface Precision {
   tf32?: boolean;
 }
 
+/** The option of what works on images. */
+export interface ChannelOrder {
+  /** Puts the channels' axis last instead of second, in the inputs and the result alike. */
+  channelsLast?: boolean;
+}
+
+/** What a linear layer or a convolution does to its result before it stores it. */
+export interface Epilogue {
+  /** A term for each output. */
+  bias?: TensorLike;
+  /** Applied after the bias. */
+  activation?: 'relu' | 'gelu';
+}
+
+/** Options of `attention`. */
+export interface AttentionOptions extends Options {
+  /** Broadcasts to […, queries, keys]. Bytes hide a key where they are 0, and floats are added. */
+  mask?: TensorLike;
+  /** Hides later keys. The last query sees them all, so the keys may begin with a cache. */
+  causal?: boolean;
+  /** The scores' factor. The default is 1 over the root of a head's size. */
+  scale?: number;
+}
+
+/** What a fused function does for some arguments. */
+export interface Explanation {
+  /** A line for each kernel or library call, in order. */
+  steps: string[];
+  /** The memory that a call needs beside its results. */
+  temporaryBytes: number;
+}
+
+/** The members of a fused function. */
+export interface Fused<Args extends unknown[]> {
+  /** Traces and compiles for these arguments, so that the first call does not have to. */
+  prepare(...args: Args): Promise<void>;
+  /** Says what a call with these arguments would run, and runs nothing. */
+  explain(...args: Args): Explanation;
+  /** Whether it has been disposed. */
+  readonly disposed: boolean;
+  /** Frees its plans, and lets go of the tensors that they use. */
+  dispose(): void;
+  /** The same as `dispose()`. */
+  [Symbol.dispose](): void;
+}
+
 /** Options of the convolutions and their gradients. Each is one number, or one for each axis. */
-export interface Convolution extends Precision {
+export interface Convolution extends Precision, ChannelOrder {
   /** The default is 1. */
   stride?: number | readonly number[];
   /** Zeros on each side. The default is 0. */
@@ -87,7 +172,7 @@ export interface LayerNormOptions {
 }
 
 /** Options of `batchNorm` and its gradient. */
-export interface BatchNormOptions {
+export interface BatchNormOptions extends ChannelOrder {
   /** Uses the batch's own statistics. */
   training?: boolean;
   /** The running mean of each channel. Only training can do without. */
@@ -111,11 +196,11 @@ export interface Window {
 }
 
 /** An array with a shape and strides. Its methods give views, and copy nothing. */
-export class Tensor {
+export class Tensor<Host extends TypedArray = any> {
   /** Views all of an array, in C order. One size may be -1. */
-  constructor(array: CUDAArray, shape?: Shape);
+  constructor(array: CUDAArray<any, Host>, shape?: Shape);
   /** The range of memory that it reaches. */
-  readonly array: CUDAArray;
+  readonly array: IfKnown<Host, CUDAArray<Host[number], Host>, CUDAArray>;
   /** The size of each axis. */
   readonly shape: Shape;
   /** The step along each axis, in elements. */
@@ -133,266 +218,400 @@ export class Tensor {
   /** Whether it or its array has been disposed. */
   readonly disposed: boolean;
   /** The same elements in another shape. It throws if the strides allow no such view. */
-  reshape(shape: Shape): Tensor;
+  reshape(shape: Shape): Tensor<Host>;
   /** With its axes in this order, or by default reversed. */
-  transpose(order?: Shape): Tensor;
+  transpose(order?: Shape): Tensor<Host>;
   /** A range of each of the first axes. */
-  slice(...ranges: Range[]): Tensor;
+  slice(...ranges: Range[]): Tensor<Host>;
   /** Repeats it along new axes, and along those of size 1. */
-  broadcastTo(shape: Shape): Tensor;
+  broadcastTo(shape: Shape): Tensor<Host>;
   /** Its elements on the host, in C order. */
-  toArray(): TypedArray;
+  toArray(): IfKnown<Host, Host, TypedArray>;
   /** The same, without blocking. */
-  toArrayAsync(options?: AsyncOptions): Promise<TypedArray>;
+  toArrayAsync(options?: AsyncOptions): Promise<IfKnown<Host, Host, TypedArray>>;
+  /** Throws, since the values are on the GPU. */
+  toJSON(): never;
   /** Frees the memory if an operator made this tensor, and otherwise ends only this view. */
   dispose(): void;
   /** The same as `dispose()`. */
   [Symbol.dispose](): void;
 }
 
+/** Runs a function of tensors as a few fused kernels. It is traced once for each signature of its arguments. */
+export function fuse<Fn extends (...args: any[]) => unknown>(fn: Fn): Fn & Fused<Parameters<Fn>>;
+
 /** a + b. */
-export function add(a: Operand, b: Operand, options?: Options): Tensor;
+export function add<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** a - b. */
-export function subtract(a: Operand, b: Operand, options?: Options): Tensor;
+export function subtract<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** a × b. */
-export function multiply(a: Operand, b: Operand, options?: Options): Tensor;
+export function multiply<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** a / b, which for integers is float64. */
-export function divide(a: Operand, b: Operand, options?: Options): Tensor;
+export function divide<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Real<A | B>;
 /** a / b, rounded down. For integers, dividing by 0 gives 0. */
-export function floorDivide(a: Operand, b: Operand, options?: Options): Tensor;
+export function floorDivide<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** What `floorDivide` leaves, with b's sign. */
-export function remainder(a: Operand, b: Operand, options?: Options): Tensor;
+export function remainder<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** a to the power b. */
-export function pow(a: Operand, b: Operand, options?: Options): Tensor;
+export function pow<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** The lesser, or NaN. */
-export function minimum(a: Operand, b: Operand, options?: Options): Tensor;
+export function minimum<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** The greater, or NaN. */
-export function maximum(a: Operand, b: Operand, options?: Options): Tensor;
+export function maximum<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** 1 where a equals b, as uint8. */
-export function equal(a: Operand, b: Operand, options?: Options): Tensor;
+export function equal(a: Operand, b: Operand, options?: Options): Mask;
 /** 1 where a does not equal b, as uint8. */
-export function notEqual(a: Operand, b: Operand, options?: Options): Tensor;
+export function notEqual(a: Operand, b: Operand, options?: Options): Mask;
 /** 1 where a < b, as uint8. */
-export function less(a: Operand, b: Operand, options?: Options): Tensor;
+export function less(a: Operand, b: Operand, options?: Options): Mask;
 /** 1 where a ≤ b, as uint8. */
-export function lessEqual(a: Operand, b: Operand, options?: Options): Tensor;
+export function lessEqual(a: Operand, b: Operand, options?: Options): Mask;
 /** 1 where a > b, as uint8. */
-export function greater(a: Operand, b: Operand, options?: Options): Tensor;
+export function greater(a: Operand, b: Operand, options?: Options): Mask;
 /** 1 where a ≥ b, as uint8. */
-export function greaterEqual(a: Operand, b: Operand, options?: Options): Tensor;
+export function greaterEqual(a: Operand, b: Operand, options?: Options): Mask;
 /** a & b, of integers. */
-export function bitwiseAnd(a: Operand, b: Operand, options?: Options): Tensor;
+export function bitwiseAnd<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Same<A | B>;
 /** a | b, of integers. */
-export function bitwiseOr(a: Operand, b: Operand, options?: Options): Tensor;
+export function bitwiseOr<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Same<A | B>;
 /** a ^ b, of integers. */
-export function bitwiseXor(a: Operand, b: Operand, options?: Options): Tensor;
+export function bitwiseXor<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Same<A | B>;
 /** a << b. A count outside the type's width gives 0. */
-export function shiftLeft(a: Operand, b: Operand, options?: Options): Tensor;
+export function shiftLeft<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Same<A | B>;
 /** a >> b, keeping the sign. A count outside the type's width shifts every bit out. */
-export function shiftRight(a: Operand, b: Operand, options?: Options): Tensor;
+export function shiftRight<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+  options?: Options,
+): Same<A | B>;
 /** -x. */
-export function negative(x: TensorLike, options?: Options): Tensor;
+export function negative<X extends TensorLike>(x: X, options?: Options): Same<X>;
 /** The magnitude. */
-export function abs(x: TensorLike, options?: Options): Tensor;
+export function abs<X extends TensorLike>(x: X, options?: Options): Same<X>;
 /** The nearest whole number, and at a half the even one. */
-export function round(x: TensorLike, options?: Options): Tensor;
+export function round<X extends TensorLike>(x: X, options?: Options): Same<X>;
 /** The square root. */
-export function sqrt(x: TensorLike, options?: Options): Tensor;
+export function sqrt<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** e to the power x. */
-export function exp(x: TensorLike, options?: Options): Tensor;
+export function exp<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** The natural logarithm. */
-export function log(x: TensorLike, options?: Options): Tensor;
+export function log<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** The error function. */
-export function erf(x: TensorLike, options?: Options): Tensor;
+export function erf<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** x, or 0 where it is negative. */
-export function relu(x: TensorLike, options?: Options): Tensor;
+export function relu<X extends TensorLike>(x: X, options?: Options): Same<X>;
 /** 1 / (1 + e^-x). */
-export function sigmoid(x: TensorLike, options?: Options): Tensor;
+export function sigmoid<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** The hyperbolic tangent. */
-export function tanh(x: TensorLike, options?: Options): Tensor;
+export function tanh<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** The exact GELU, by the error function. */
-export function gelu(x: TensorLike, options?: Options): Tensor;
+export function gelu<X extends TensorLike>(x: X, options?: Options): Real<X>;
 /** A contiguous copy, or a copy into `out`. */
-export function copy(x: TensorLike, options?: Options): Tensor;
+export function copy<X extends TensorLike>(x: X, options?: Options): Same<X>;
 /** x, kept from `low` to `high`. */
-export function clip(x: Operand, low: Operand, high: Operand, options?: Options): Tensor;
+export function clip<A extends Operand, B extends Operand, C extends Operand>(
+  x: A,
+  low: B,
+  high: C,
+  options?: Options,
+): Mixed<A | B | C>;
 /** a where `test`, which holds bytes, is not 0, and b elsewhere. */
-export function where(test: TensorLike, a: Operand, b: Operand, options?: Options): Tensor;
+export function where<A extends Operand, B extends Operand>(
+  test: TensorLike,
+  a: A,
+  b: B,
+  options?: Options,
+): Mixed<A | B>;
 /** Converts as a store into a typed array does. */
-export function cast(x: TensorLike, type: TypeLike, options?: Options): Tensor;
+export function cast<Type extends TypeLike>(
+  x: TensorLike,
+  type: Type,
+  options?: Options,
+): Tensor<HostOfType<Type>>;
 /** The sum, which for integers has 64 bits. */
-export function sum(x: TensorLike, options?: ReduceOptions): Tensor;
+export function sum<X extends TensorLike>(x: X, options?: ReduceOptions): Summed<X>;
 /** The mean, which for integers is float64. */
-export function mean(x: TensorLike, options?: ReduceOptions): Tensor;
+export function mean<X extends TensorLike>(x: X, options?: ReduceOptions): Real<X>;
 /** The least, or NaN. */
-export function min(x: TensorLike, options?: ReduceOptions): Tensor;
+export function min<X extends TensorLike>(x: X, options?: ReduceOptions): Same<X>;
 /** The greatest, or NaN. */
-export function max(x: TensorLike, options?: ReduceOptions): Tensor;
+export function max<X extends TensorLike>(x: X, options?: ReduceOptions): Same<X>;
 /** Where the first NaN or else the first least is, as int64. */
-export function argmin(x: TensorLike, options?: ReduceOptions): Tensor;
+export function argmin(x: TensorLike, options?: ReduceOptions): Positions;
 /** Where the first NaN or else the first greatest is, as int64. */
-export function argmax(x: TensorLike, options?: ReduceOptions): Tensor;
+export function argmax(x: TensorLike, options?: ReduceOptions): Positions;
 /** Running sums along an axis, or by default through all elements. */
-export function cumsum(x: TensorLike, options?: Options & Along): Tensor;
+export function cumsum<X extends TensorLike>(x: X, options?: Options & Along): Summed<X>;
 /** A stable sort, by default along the last axis. NaN is the greatest. */
-export function sort(x: TensorLike, options?: Options & Along & { descending?: boolean }): Tensor;
+export function sort<X extends TensorLike>(
+  x: X,
+  options?: Options & Along & { descending?: boolean },
+): Same<X>;
 /** The positions that `sort` would take its elements from, as int64. */
 export function argsort(
   x: TensorLike,
   options?: Options & Along & { descending?: boolean },
-): Tensor;
+): Positions;
 /** The k largest in order, or the k smallest, by default along the last axis. */
-export function topk(
-  x: TensorLike,
+export function topk<X extends TensorLike>(
+  x: X,
   k: number,
   options?: Options<Outs<'values' | 'indices'>> & Along & { largest?: boolean },
-): Record<'values' | 'indices', Tensor>;
+): { values: Same<X>; indices: Positions };
 /** For each index, that element of its own line, by default along the last axis. */
-export function gather(x: TensorLike, indices: TensorLike, options?: Options & Along): Tensor;
+export function gather<X extends TensorLike>(
+  x: X,
+  indices: TensorLike,
+  options?: Options & Along,
+): Same<X>;
 /** For each index, that whole slice, by default along the first axis. */
-export function take(x: TensorLike, indices: TensorLike, options?: Options & Along): Tensor;
+export function take<X extends TensorLike>(
+  x: X,
+  indices: TensorLike,
+  options?: Options & Along,
+): Same<X>;
 /** Joins tensors, by default along the first axis. */
-export function concat(tensors: readonly TensorLike[], options?: Options & Along): Tensor;
+export function concat<X extends TensorLike>(
+  tensors: readonly X[],
+  options?: Options & Along,
+): Same<X>;
 /** Surrounds x with `value`, by default 0. `widths` has `[before, after]` for each axis. */
-export function pad(
-  x: TensorLike,
+export function pad<X extends TensorLike>(
+  x: X,
   widths: readonly Shape[],
   options?: Options & { value?: number | bigint },
-): Tensor;
+): Same<X>;
 /** Random numbers from `low` up to `high`: by default, from 0 up to 1. */
 export function uniform(
   shape: Shape,
   options: RandomOptions & { low?: number; high?: number },
-): Tensor;
+): Tensor<Floats>;
 /** Normal random numbers: by default, with a mean of 0 and a deviation of 1. */
 export function normal(
   shape: Shape,
   options: RandomOptions & { mean?: number; deviation?: number },
-): Tensor;
+): Tensor<Floats>;
 /** The gradient of `relu`, from its input. */
-export function reluBackward(grad: Operand, x: TensorLike, options?: BackwardOptions): Tensor;
+export function reluBackward<A extends Operand, B extends Operand>(
+  grad: A,
+  x: B,
+  options?: BackwardOptions,
+): Mixed<A | B>;
 /** The gradient of `gelu`, from its input. */
-export function geluBackward(grad: Operand, x: TensorLike, options?: BackwardOptions): Tensor;
+export function geluBackward<A extends Operand, B extends Operand>(
+  grad: A,
+  x: B,
+  options?: BackwardOptions,
+): Mixed<A | B>;
 /** The gradient of `sigmoid`, from its result. */
-export function sigmoidBackward(grad: Operand, y: TensorLike, options?: BackwardOptions): Tensor;
+export function sigmoidBackward<A extends Operand, B extends Operand>(
+  grad: A,
+  y: B,
+  options?: BackwardOptions,
+): Mixed<A | B>;
 /** The gradient of `tanh`, from its result. */
-export function tanhBackward(grad: Operand, y: TensorLike, options?: BackwardOptions): Tensor;
+export function tanhBackward<A extends Operand, B extends Operand>(
+  grad: A,
+  y: B,
+  options?: BackwardOptions,
+): Mixed<A | B>;
 /** The product of matrices, as NumPy's: leading axes broadcast, and a vector counts as a row of `a` or a column of `b`. */
-export function matmul(a: TensorLike, b: TensorLike, options?: Options & Precision): Tensor;
+export function matmul<X extends TensorLike>(
+  a: X,
+  b: TensorLike,
+  options?: Options & Precision,
+): Same<X>;
 /** The gradients of `matmul`. */
-export function matmulBackward(
-  grad: TensorLike,
+export function matmulBackward<X extends TensorLike>(
+  grad: X,
   a: TensorLike,
   b: TensorLike,
   options?: BackwardOptions<Outs<'a' | 'b'>> & Precision,
-): Record<'a' | 'b', Tensor>;
+): Record<'a' | 'b', Same<X>>;
 /** Takes [..., inputs] to [..., outputs], by a weight of [outputs, inputs]. */
-export function linear(
-  x: TensorLike,
+export function linear<X extends TensorLike>(
+  x: X,
   weight: TensorLike,
-  options?: Options & Precision & { bias?: TensorLike; activation?: 'relu' | 'gelu' },
-): Tensor;
+  options?: Options & Precision & Epilogue,
+): Same<X>;
 /** The gradients of `linear` with no activation. */
-export function linearBackward(
-  grad: TensorLike,
+export function linearBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   weight: TensorLike,
   options?: BackwardOptions<Outs<LayerInput>> & Precision,
-): Record<LayerInput, Tensor>;
+): Record<LayerInput, Same<X>>;
 /** Convolves [batch, channels, length] with [outputs, channels / groups, size], as PyTorch does. */
-export function conv1d(
-  x: TensorLike,
+export function conv1d<X extends TensorLike>(
+  x: X,
   weight: TensorLike,
-  options?: Options & Convolution & { bias?: TensorLike },
-): Tensor;
+  options?: Options & Convolution & Epilogue,
+): Same<X>;
 /** The gradients of `conv1d`. */
-export function conv1dBackward(
-  grad: TensorLike,
+export function conv1dBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   weight: TensorLike,
   options?: BackwardOptions<Outs<LayerInput>> & Convolution,
-): Record<LayerInput, Tensor>;
+): Record<LayerInput, Same<X>>;
 /** As `conv1d`, over [batch, channels, height, width]. */
-export function conv2d(
-  x: TensorLike,
+export function conv2d<X extends TensorLike>(
+  x: X,
   weight: TensorLike,
-  options?: Options & Convolution & { bias?: TensorLike },
-): Tensor;
+  options?: Options & Convolution & Epilogue,
+): Same<X>;
 /** The gradients of `conv2d`. */
-export function conv2dBackward(
-  grad: TensorLike,
+export function conv2dBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   weight: TensorLike,
   options?: BackwardOptions<Outs<LayerInput>> & Convolution,
-): Record<LayerInput, Tensor>;
+): Record<LayerInput, Same<X>>;
+/** softmax(q × kᵀ × scale) × v, over […, heads, rows, size], with no scores stored. k and v may have fewer heads than q. */
+export function attention<X extends TensorLike>(
+  q: X,
+  k: TensorLike,
+  v: TensorLike,
+  options?: AttentionOptions,
+): Same<X>;
 /** The softmax, by default along the last axis. */
-export function softmax(x: TensorLike, options?: Options & Along): Tensor;
+export function softmax<X extends TensorLike>(x: X, options?: Options & Along): Same<X>;
 /** The gradient of `softmax`, from its result. */
-export function softmaxBackward(
-  grad: TensorLike,
+export function softmaxBackward<X extends TensorLike>(
+  grad: X,
   y: TensorLike,
   options?: BackwardOptions & Along,
-): Tensor;
+): Same<X>;
 /** The mean loss of scores along the last axis, given the right class for each line. */
-export function crossEntropy(logits: TensorLike, labels: TensorLike, options?: Options): Tensor;
+export function crossEntropy<X extends TensorLike>(
+  logits: X,
+  labels: TensorLike,
+  options?: Options,
+): Same<X>;
 /** The gradient of `grad` times `crossEntropy`. */
-export function crossEntropyBackward(
+export function crossEntropyBackward<X extends TensorLike>(
   grad: number,
-  logits: TensorLike,
+  logits: X,
   labels: TensorLike,
   options?: BackwardOptions,
-): Tensor;
+): Same<X>;
 /** Normalizes over the last axes. */
-export function layerNorm(
-  x: TensorLike,
+export function layerNorm<X extends TensorLike>(
+  x: X,
   options?: Options & LayerNormOptions & { bias?: TensorLike },
-): Tensor;
+): Same<X>;
+/** Divides by the root of the mean square over the last axes. */
+export function rmsNorm<X extends TensorLike>(x: X, options?: Options & LayerNormOptions): Same<X>;
 /** The gradients of `layerNorm`. */
-export function layerNormBackward(
-  grad: TensorLike,
+export function layerNormBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   options?: BackwardOptions<Outs<LayerInput>> & LayerNormOptions,
-): Record<LayerInput, Tensor>;
+): Record<LayerInput, Same<X>>;
 /** Normalizes each channel of [batch, channels, …]. In training, `mean` and `variance` move by `momentum`, by default 0.1. */
-export function batchNorm(
-  x: TensorLike,
+export function batchNorm<X extends TensorLike>(
+  x: X,
   options: Options & BatchNormOptions & { bias?: TensorLike; momentum?: number },
-): Tensor;
+): Same<X>;
 /** The gradients of `batchNorm`. */
-export function batchNormBackward(
-  grad: TensorLike,
+export function batchNormBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   options: BackwardOptions<Outs<LayerInput>> & BatchNormOptions,
-): Record<LayerInput, Tensor>;
+): Record<LayerInput, Same<X>>;
 /** The greatest in each window of [batch, channels, length] or [batch, channels, height, width]. */
-export function maxPool(x: TensorLike, options: Options & Window): Tensor;
+export function maxPool<X extends TensorLike>(
+  x: X,
+  options: Options & Window & ChannelOrder,
+): Same<X>;
 /** The gradient of `maxPool`. */
-export function maxPoolBackward(
-  grad: TensorLike,
+export function maxPoolBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   options: BackwardOptions & Window,
-): Tensor;
+): Same<X>;
 /** The mean of each such window, in which padding counts as zeros. */
-export function averagePool(x: TensorLike, options: Options & Window): Tensor;
+export function averagePool<X extends TensorLike>(
+  x: X,
+  options: Options & Window & ChannelOrder,
+): Same<X>;
 /** The gradient of `averagePool`. */
-export function averagePoolBackward(
-  grad: TensorLike,
+export function averagePoolBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   options: BackwardOptions & Window,
-): Tensor;
+): Same<X>;
 /** The greatest of each channel, as [batch, channels]. */
-export function globalMaxPool(x: TensorLike, options?: Options): Tensor;
+export function globalMaxPool<X extends TensorLike>(
+  x: X,
+  options?: Options & ChannelOrder,
+): Same<X>;
 /** The gradient of `globalMaxPool`. */
-export function globalMaxPoolBackward(
-  grad: TensorLike,
+export function globalMaxPoolBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   options?: BackwardOptions,
-): Tensor;
+): Same<X>;
 /** The mean of each channel, as [batch, channels]. */
-export function globalAveragePool(x: TensorLike, options?: Options): Tensor;
+export function globalAveragePool<X extends TensorLike>(
+  x: X,
+  options?: Options & ChannelOrder,
+): Same<X>;
 /** The gradient of `globalAveragePool`. */
-export function globalAveragePoolBackward(
-  grad: TensorLike,
+export function globalAveragePoolBackward<X extends TensorLike>(
+  grad: X,
   x: TensorLike,
   options?: BackwardOptions,
-): Tensor;
+): Same<X>;

@@ -72,8 +72,36 @@ function erf(x) {
 }
 
 function softmax(values) {
-  const sum = total(values.map(Math.exp));
-  return values.map((value) => Math.exp(value) / sum);
+  const top = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  const sum = total(values.map((value) => Math.exp(value - top)));
+  return values.map((value) => Math.exp(value - top) / sum);
+}
+
+/** `mask` is added to the scores. */
+function attention(q, k, v, { mask = 0, causal = false, scale = q.shape.at(-1) ** -0.5 } = {}) {
+  const [[queries, size], [keys, valueSize]] = [q.shape.slice(-2), v.shape.slice(-2)];
+  const group = (q.shape.at(-3) ?? 1) / (k.shape.at(-3) ?? 1);
+  const shared = (at) =>
+    at.map((index, axis) => (axis === at.length - 1 ? Math.floor(index / group) : index));
+  const scores = build([...q.shape.slice(0, -1), keys], (at) => {
+    const [head, [query, key]] = [at.slice(0, -2), at.slice(-2)];
+    if ((causal && key > query + keys - queries) || get(mask, at) === -Infinity) return -Infinity;
+    const terms = upTo(size).map(
+      (i) => get(q, [...head, query, i]) * get(k, [...shared(head), key, i]),
+    );
+    return total(terms) * scale + get(mask, at);
+  });
+  const weigh = (line) =>
+    line.every((score) => score === -Infinity) ? line.fill(0) : softmax(line);
+  const weights = along(weigh, scores, scores.shape.length - 1);
+  return build(q.shape.with(-1, valueSize), (at) =>
+    total(
+      upTo(keys).map(
+        (key) =>
+          get(weights, at.with(-1, key)) * get(v, [...shared(at.slice(0, -2)), key, at.at(-1)]),
+      ),
+    ),
+  );
 }
 
 function statistics(x, axes) {
@@ -131,6 +159,7 @@ function gradient(fn, grad, x) {
 
 module.exports = {
   along,
+  attention,
   build,
   erf,
   get,

@@ -78,6 +78,7 @@ function askPyTorch(cases, dtype) {
 }
 
 module.exports = {
+  CLASSES,
   askPyTorch,
   assertMatches,
   assertResults,

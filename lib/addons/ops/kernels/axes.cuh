@@ -1,4 +1,4 @@
-// Finds elements in N strided operands at once. ../planning/axes.js writes these structs.
+// Finds elements in N strided operands at once. ../nodes/axes.js writes these structs.
 #pragma once
 
 #include "elements.cuh"

@@ -1,4 +1,4 @@
-// Stores a formula's value for each element. ../planning/formula.js writes the Formula, whose N
+// Stores a formula's value for each element. ../nodes/formula.js writes the Formula, whose N
 // operands are its inputs and then the result.
 
 #include "axes.cuh"

@@ -96,12 +96,13 @@ __global__ void reduce(Formula formula, Out *out, void *parts, Int results, Int 
                        Axes<Formula::N> reduced) {
   using State = typename Fold::State;
   using States = Pack<State, Outputs>;
+  using Values = Pack<typename Formula::Value, Width>;
   const Team team(team_size, is_across);
   const bool is_active = team.result < results;
   States states = {};
   if (is_active) {
     const auto start = locate(kept, team.result);
-    const auto fold = [&](const auto &pack, Int i) {
+    const auto fold = [&](const Values &pack, Int i) {
       States own;
 #pragma unroll
       for (int k = 0; k < Width; k++) {
@@ -125,7 +126,7 @@ __global__ void reduce(Formula formula, Out *out, void *parts, Int results, Int 
     // Four loads are in flight at once, and adding them up first keeps more digits.
     for (; i + 3 * hop < end; i += 4 * hop) {
       Places<Formula::N> places[4];
-      decltype(formula.template at<Width>(start)) packs[4];
+      Values packs[4];
 #pragma unroll
       for (int k = 0; k < 4; k++) places[k] = start.moved(reduced, i + k * hop);
 #pragma unroll

@@ -4,9 +4,9 @@
 #include "order.cuh"
 #include "prefix.cuh"
 
-constexpr int RADIX_TILE = BLOCK * RADIX_ROUNDS;
+[[maybe_unused]] constexpr int RADIX_TILE = BLOCK * RADIX_ROUNDS;
 // Each thread of a block looks after one digit.
-constexpr int DIGITS = BLOCK;
+[[maybe_unused]] constexpr int DIGITS = BLOCK;
 
 // Sorts as many whole rows as fit a tile. Each is padded to `padded`, a power of two.
 template <class Item>

@@ -67,6 +67,22 @@ for (const [x, weight, out, options] of [
   defineLayer(`${name} of [${x}] with ${given}`, [x, weight, [weight[0]]], out, `F.${name}(a, b, c, **${given})`,
     (a, b, bias) => ops[name](a, b, { ...options, bias }),
     (grad, a, b) => ops[`${name}Backward`](grad, a, b, options));
+
+  const [toLast, toSecond] = x.length === 3 ? [[0, 2, 1], [0, 2, 1]] : [[0, 2, 3, 1], [0, 3, 1, 2]];
+  const [last, second] = [(a) => ops.copy(a.transpose(toLast)), (a) => a.transpose(toSecond)];
+  const lastOptions = { ...options, channelsLast: true };
+  defineLayer(`${name} of [${x}] with ${given}, channels last`, [x, weight, [weight[0]]], out, `F.${name}(a, b, c, **${given})`,
+    (a, b, bias) => second(ops[name](last(a), last(b), { ...lastOptions, bias })),
+    (grad, a, b) => {
+      const gradients = ops[`${name}Backward`](last(grad), last(a), last(b), lastOptions);
+      return { ...gradients, x: second(gradients.x), weight: second(gradients.weight) };
+    });
+  for (const activation of ['relu', 'gelu']) {
+    defineLayer(`${name} of a transposed [${x}] with ${given}, then ${activation}`, [x, weight, [weight[0]]], out, `F.${activation}(F.${name}(a, b, c, **${given}))`,
+      (a, b, bias) => ops[name](second(last(a)), b, { ...options, bias, activation }));
+    defineLayer(`${name} of [${x}] with ${given}, channels last, then ${activation}`, [x, weight, [weight[0]]], out, `F.${activation}(F.${name}(a, b, c, **${given}))`,
+      (a, b, bias) => second(ops[name](last(a), last(b), { ...lastOptions, bias, activation })));
+  }
 }
 
 module.exports = { cases };

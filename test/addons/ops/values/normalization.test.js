@@ -4,7 +4,28 @@ const ops = require('cudajs/ops');
 const r = require('../reference');
 const { describeCases } = require('./cases');
 
-describeCases('an operator that normalizes', ({ defineLayer }) => {
+describeCases('an operator that normalizes', ({ define, defineLayer }) => {
+  define(
+    'rmsNorm',
+    [[3, 40], [40]],
+    (a, weight) => ops.rmsNorm(a, { weight }),
+    (a, b) =>
+      r.normalize(
+        a,
+        [
+          0,
+          r.reduce(
+            r.mean,
+            r.map((x) => x * x, a),
+            [1],
+            true,
+          ),
+        ],
+        b,
+        0,
+      ),
+    'F.rms_norm(a, (40,), b, 1e-5)',
+  );
   defineLayer(
     'layerNorm',
     [

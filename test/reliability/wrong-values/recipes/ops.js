@@ -41,7 +41,10 @@ const BACKS = { ...BACK, out: 'outs?' };
 const RANDOM = { ...OUT, seed: 'seed', type: 'type?', device: 'device?' };
 const TF32 = { tf32: 'boolean?' };
 const BIAS = { bias: 'vector?' };
+const EPILOGUE = { ...BIAS, activation: 'activation?' };
+const LAST = { channelsLast: 'boolean?' };
 const CONVOLUTION = {
+  ...LAST,
   ...TF32,
   stride: 'sizes?',
   padding: 'sizes?',
@@ -49,10 +52,11 @@ const CONVOLUTION = {
   groups: 'positive?',
 };
 const NORM = { weight: 'vector?', epsilon: 'number?' };
-const BATCH = { ...NORM, training: 'training', mean: 'vector?', variance: 'vector?' };
+const BATCH = { ...NORM, ...LAST, training: 'training', mean: 'vector?', variance: 'vector?' };
 const WINDOW = { size: 'sizes', stride: 'sizes?', padding: 'sizes?' };
 
 const recipes = {
+  fuse: ['function'],
   Tensor: ['array', 'shape?'],
   'Tensor#reshape Tensor#broadcastTo': ['shape'],
   'Tensor#transpose': ['order?'],
@@ -82,22 +86,29 @@ const recipes = {
   normal: ['shape', { ...RANDOM, mean: 'number?', deviation: 'number?' }],
 
   matmul: ['matrix', 'matrix', { ...OUT, ...TF32 }],
-  linear: ['matrix', 'matrix', { ...OUT, ...TF32, ...BIAS, activation: 'activation?' }],
+  linear: ['matrix', 'matrix', { ...OUT, ...TF32, ...EPILOGUE }],
   'matmulBackward linearBackward': ['matrix', 'matrix', 'matrix', { ...BACKS, ...TF32 }],
-  conv1d: ['rows', 'rows', { ...OUT, ...CONVOLUTION, ...BIAS }],
-  conv2d: ['image', 'image', { ...OUT, ...CONVOLUTION, ...BIAS }],
+  conv1d: ['rows', 'rows', { ...OUT, ...CONVOLUTION, ...EPILOGUE }],
+  conv2d: ['image', 'image', { ...OUT, ...CONVOLUTION, ...EPILOGUE }],
   conv1dBackward: ['narrow', 'rows', 'rows', { ...BACKS, ...CONVOLUTION }],
   conv2dBackward: ['pixel', 'image', 'image', { ...BACKS, ...CONVOLUTION }],
+  attention: [
+    'matrix',
+    'matrix',
+    'matrix',
+    { ...OUT, mask: 'matrix?', causal: 'boolean?', scale: 'number?' },
+  ],
   softmaxBackward: ['matrix', 'matrix', { ...BACK, ...ALONG }],
   crossEntropy: ['matrix', 'labels', OUT],
   crossEntropyBackward: ['number', 'matrix', 'labels', BACK],
   layerNorm: ['matrix', { ...OUT, ...NORM, ...BIAS, rank: 'count?' }],
+  rmsNorm: ['matrix', { ...OUT, ...NORM, rank: 'count?' }],
   layerNormBackward: ['matrix', 'matrix', { ...BACKS, ...NORM, rank: 'count?' }],
   batchNorm: ['rows', { ...OUT, ...BATCH, ...BIAS, momentum: 'number?' }],
   batchNormBackward: ['rows', 'rows', { ...BACKS, ...BATCH }],
-  'maxPool averagePool': ['image', { ...OUT, ...WINDOW }],
+  'maxPool averagePool': ['image', { ...OUT, ...LAST, ...WINDOW }],
   'maxPoolBackward averagePoolBackward': ['pixel', 'image', { ...BACK, ...WINDOW }],
-  'globalMaxPool globalAveragePool': ['image', OUT],
+  'globalMaxPool globalAveragePool': ['image', { ...OUT, ...LAST }],
   'globalMaxPoolBackward globalAveragePoolBackward': ['matrix', 'image', BACK],
 };
 

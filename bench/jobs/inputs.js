@@ -1,0 +1,45 @@
+'use strict';
+
+// Inputs that jobs.py makes too, so that results can be compared without moving them.
+
+const { Uint8Buffer, scope } = require('cudajs');
+const ops = require('cudajs/ops');
+
+/** @import { DType } from 'cudajs' */
+
+const LOW_BITS = 2 ** 32 - 1;
+/** As in jobs.py. */
+const SAMPLES = 499;
+
+/** @param {number} length */
+function countTo(length) {
+  const ones = new ops.Tensor(new Uint8Buffer([1])).broadcastTo([length]);
+  return ops.subtract(ops.cumsum(ones), 1);
+}
+
+/**
+ * Values from -scale up to scale, each a hash of its position.
+ * @type {(shape: number[], seed: number, type?: DType, scale?: number) => ops.Tensor}
+ */
+const pattern = (shape, seed, type = 'float32', scale = 1) =>
+  scope(() => {
+    /** @type {ops.Tensor} */
+    let hash = ops.add(countTo(shape.reduce((a, b) => a * b, 1)), seed * 1_000_003);
+    for (const factor of [0x2c1b3c6d, 0x297a2d39]) {
+      hash = ops.bitwiseAnd(ops.multiply(hash, factor), LOW_BITS);
+      hash = ops.bitwiseXor(hash, ops.shiftRight(hash, 15));
+    }
+    const unit = ops.subtract(ops.divide(ops.cast(ops.shiftRight(hash, 8), 'float32'), 2 ** 23), 1);
+    return ops.cast(ops.multiply(unit, scale).reshape(shape), type);
+  });
+
+/**
+ * Some of a result's values, spread over all of it.
+ * @param {ops.Tensor} result
+ */
+function samplesOf(result) {
+  const step = Math.ceil(result.length / SAMPLES);
+  return Array.from(result.reshape([-1]).slice([0, null, step]).toArray(), Number);
+}
+
+module.exports = { countTo, pattern, samplesOf };

@@ -1,0 +1,3 @@
+'use strict';
+
+require('./variants').describeHostile('arithmetic');

@@ -1,0 +1,88 @@
+'use strict';
+
+const fs = require('node:fs');
+const assert = require('node:assert/strict');
+const ops = require('cudajs/ops');
+const { LazyKernel } = require('../../../lib/internal');
+const { ROOT, inChild, useFolder } = require('../../support');
+const { REAL_NVRTC, itWithNvrtc } = require('../../support/nvrtc');
+
+const FOLDER = `${ROOT}/lib/addons/ops/kernels`;
+
+/** Calls that between them use every template. They are only planned. */
+function everyKind(half, brain, double, byte) {
+  const [heads, step] = [half(2, 64, 64), brain(2, 1, 64)];
+  return [
+    ops.geluBackward(half(9), half(9)),
+    ops.floorDivide(byte(64, 64), byte(64)),
+    ops.copy(brain(64, 64).transpose()),
+    ops.argmax(half(99_999, 16), { axis: 0 }),
+    ops.layerNorm(double(20_000)),
+    ops.layerNorm(half(4, 64), { weight: half(64) }),
+    ops.softmax(brain(4, 64)),
+    ops.crossEntropy(double(4, 64), byte(4)),
+    ops.take(half(4, 64), byte(4)),
+    ops.maxPoolBackward(half(1, 1, 2), half(1, 1, 4), { size: 2 }),
+    ops.normal([9], { seed: 1, type: 'float64' }),
+    [ops.cumsum(byte(9)), ops.cumsum(half(9999))],
+    [ops.argsort(double(9999)), ops.topk(half(9999), 3)],
+    ops.attention(heads, heads, heads, { mask: byte(64) }),
+    ops.attention(step, brain(2, 9999, 64), brain(2, 9999, 64)),
+  ];
+}
+
+function recipesOfEveryKind() {
+  const [{ inFile }, recipes] = [LazyKernel, new Set()];
+  LazyKernel.inFile = (...args) => {
+    const kernel = inFile(...args);
+    recipes.add(kernel.recipe);
+    return kernel;
+  };
+  try {
+    const makers = ['float16', 'bfloat16', 'float64', 'uint8clamped'].map(
+      (type) =>
+        (...shape) =>
+          ops.sort(ops.cast(ops.uniform(shape, { seed: 1 }), type)),
+    );
+    ops.fuse(() => everyKind(...makers)).explain();
+  } finally {
+    LazyKernel.inFile = inFile;
+  }
+  return [...recipes];
+}
+
+describe('NVRTC', () => {
+  const file = useFolder();
+
+  for (const arch of ['sm_75', 'sm_90']) {
+    itWithNvrtc(`builds each template of cudajs/ops for ${arch}, with no warning`, () => {
+      const byTemplate = (recipe) => /^\w+/.exec(recipe.options.templates[0])[0];
+      const recipes = recipesOfEveryKind();
+      const source = fs
+        .readdirSync(FOLDER)
+        .map((name) => fs.readFileSync(`${FOLDER}/${name}`, 'utf8'));
+      const templates = source
+        .join()
+        .match(/(?<=__global__ void (?:__launch_bounds__\(.*\)\s+)?)[a-z]\w+/g);
+      assert.deepEqual([...new Set(recipes.map(byTemplate))].sort(), templates.sort());
+
+      // Of the kernels that only make the inputs, one of each is enough.
+      const isFirst = (recipe) =>
+        recipes.find((other) => byTemplate(other) === byTemplate(recipe)) === recipe;
+      const wanted = recipes.filter(
+        (recipe) => isFirst(recipe) || !/^(map_packed|sort|scatter|count)/.test(byTemplate(recipe)),
+      );
+      fs.writeFileSync(file(arch), JSON.stringify(wanted));
+      return inChild(
+        ({ cuda, assert, args: [path, target] }) => {
+          for (const { source, options } of JSON.parse(require('node:fs').readFileSync(path))) {
+            const built = cuda.buildModule(source, { ...options, arch: target });
+            const { log, kernels } = require('./lib/compiler/module-format').decodeModule(built);
+            assert.deepEqual([log, kernels.length], ['', 1], options.templates[0]);
+          }
+        },
+        { args: [file(arch), arch], env: REAL_NVRTC },
+      );
+    });
+  }
+});
