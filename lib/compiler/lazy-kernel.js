@@ -6,7 +6,9 @@
 const fs = require('node:fs');
 const { REPORT_SOURCE } = require('../device/report');
 const { launcherOf } = require('../kernel/kernel');
+const { findView } = require('../memory/operand');
 const { unscoped } = require('../native/lifetime');
+const { checkQueue } = require('../stream/stream-argument');
 
 /** @import { CUDAKernel } from '../kernel/kernel' */
 /** @import { CUDAModule } from '../kernel/module' */
@@ -103,6 +105,19 @@ class LazyKernel {
   }
 
   /**
+   * Compiling takes long, so a launch that no kernel could make is refused before it.
+   * @param {number} device
+   * @param {Readonly<Record<string, unknown>>} config
+   * @param {unknown[]} args
+   */
+  #loadToLaunch(device, config, args) {
+    require('../kernel/launch-shape').checkExtents(config, device);
+    checkQueue(config.stream, device);
+    for (const arg of args) findView(arg)?.liveId();
+    return this.#load(device);
+  }
+
+  /**
    * Compiles without blocking, so that the first launch does not have to.
    * @param {number} device
    * @param {AbortSignal} [signal]
@@ -128,11 +143,11 @@ class LazyKernel {
 
   /**
    * @param {number} device
-   * @param {object} config as for `CUDAKernel#launch`
+   * @param {Readonly<Record<string, unknown>>} config as for `CUDAKernel#launch`
    * @param {unknown[]} args
    */
   launch(device, config, args) {
-    const { kernel } = this.#byDevice[device] ?? this.#load(device);
+    const { kernel } = this.#byDevice[device] ?? this.#loadToLaunch(device, config, args);
     try {
       kernel.launch(config, ...args);
     } catch (error) {

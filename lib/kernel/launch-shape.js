@@ -37,6 +37,24 @@ function readExtent(name, extent, least, limits, out, at) {
   }
 }
 
+/** @type {(device: number, kind: 'GRID' | 'BLOCK') => number[]} */
+const limitsOf = (device, kind) =>
+  AXES.map((axis) => attributeOf(device, `MAX_${kind}_DIM_${axis}`));
+
+/**
+ * Refuses the counts that no kernel could be launched with on a device.
+ * @param {{ threads?: unknown, grid?: unknown, block?: unknown }} config
+ * @param {number} device
+ */
+function checkExtents({ threads, grid, block }, device) {
+  const [blocks, sizes] = [limitsOf(device, 'GRID'), limitsOf(device, 'BLOCK')];
+  const counts = blocks.map((count, axis) => count * sizes[axis]);
+  const unused = new Float64Array(3);
+  if (threads !== undefined) readExtent('threads', threads, 0, counts, unused, 0);
+  if (grid !== undefined) readExtent('grid', grid, 0, blocks, unused, 0);
+  if (block !== undefined) readExtent('block', block, 1, sizes, unused, 0);
+}
+
 class LaunchShape {
   #kernelId;
   #device;
@@ -70,8 +88,8 @@ class LaunchShape {
       constantMemory: own('CONST_SIZE_BYTES'),
       maxThreadsPerBlock: own('MAX_THREADS_PER_BLOCK'),
     });
-    this.gridLimits = AXES.map((axis) => attributeOf(device, `MAX_GRID_DIM_${axis}`));
-    this.blockLimits = AXES.map((axis) => attributeOf(device, `MAX_BLOCK_DIM_${axis}`));
+    this.gridLimits = limitsOf(device, 'GRID');
+    this.blockLimits = limitsOf(device, 'BLOCK');
     this.canCooperate = attributeOf(device, 'COOPERATIVE_LAUNCH') !== 0;
     this.canCluster = attributeOf(device, 'CLUSTER_LAUNCH') !== 0;
     /** From `__cluster_dims__`, or zeros. */
@@ -214,3 +232,4 @@ class LaunchShape {
 }
 
 exports.LaunchShape = LaunchShape;
+exports.checkExtents = checkExtents;

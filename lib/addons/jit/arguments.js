@@ -47,6 +47,7 @@ const keyOf = (signature) =>
  */
 function deviceFor(stream, args) {
   if (stream instanceof CUDAStream) return stream.device;
+  if (stream !== undefined && stream !== null) throw typeError('stream', 'a CUDAStream', stream);
   let device;
   for (let i = 0; i < args.length; i++) {
     const storage = findView(args[i])?.storage;

@@ -132,7 +132,7 @@ export interface JitOptions {
   functions?: Record<string, ((...args: any[]) => unknown) | string>;
   /** Values that it may read. They are copied now. */
   constants?: Record<string, Constant>;
-  /** Whether an index out of bounds is reported at the next wait. The default is `true`. */
+  /** Whether an index out of bounds is reported as an error of the launch. The default is `true`. */
   boundsCheck?: boolean;
 }
 
@@ -175,7 +175,10 @@ export interface Compiled<Parameters extends any[]> {
 export interface Kernel<Parameters extends any[] = any[]> extends Compiled<Parameters> {
   /** Queues it. */
   launch(config: KernelConfig | undefined, ...args: ArgumentsFor<Parameters>): void;
-  /** Compiles for that launch, on another thread, and launches nothing. */
+  /**
+   * Compiles for that launch, on another thread, and launches nothing. Only the launch checks that
+   * the counts are in range and that the arrays have not been disposed.
+   */
   prepare(
     config: (KernelConfig & WaitOptions) | undefined,
     ...args: ArgumentsFor<Parameters>
@@ -193,6 +196,9 @@ export type Binding = `${'blockIdx' | 'threadIdx'}.${'x' | 'y' | 'z'}`;
 
 /** One call that scheduled a nest: the method's name, then its arguments. */
 export type ScheduleStep = readonly [method: string, ...args: unknown[]];
+
+/** The names of some loops. An `undefined` at the end counts as left out. */
+export type LoopNames = string[] | [...string[], string | undefined];
 
 /** Options of `cache`. */
 export interface CacheOptions {
@@ -241,13 +247,13 @@ export interface Nest<Parameters extends any[] = any[]> extends Compiled<Paramet
   /** Splits each, and makes the inner loops the innermost. */
   tile(sizes: Record<string, number>): Nest<Parameters>;
   /** Puts these loops in this order, outermost first, in the places that they have between them. */
-  reorder(...loops: string[]): Nest<Parameters>;
+  reorder(...loops: LoopNames): Nest<Parameters>;
   /** Runs loops on blocks and threads. The other loops then run in each thread. */
   bind(bindings: Record<string, Binding>): Nest<Parameters>;
   /** Keeps a tile of an array close by. `array` is a parameter's name, or its position from 0. */
   cache(array: string | number, options?: CacheOptions): Nest<Parameters>;
   /** Writes out every iteration of these loops. */
-  unroll(...loops: string[]): Nest<Parameters>;
+  unroll(...loops: LoopNames): Nest<Parameters>;
   /** Makes a loop of 2, 4, 8 or 16 the innermost, with wide loads and stores where they are aligned. */
   vectorize(loop: string): Nest<Parameters>;
   /** Queues it. */

@@ -11,7 +11,7 @@ const { Definition } = require('./typing/definition');
 const { GPU } = require('./typing/gpu');
 const { Variant } = require('./variant');
 
-const { checkOptions, checkSignal } = check;
+const { checkOptions, checkSignal, typeError } = check;
 
 /** @import { Shape } from './emitting/kernel' */
 /** @import { Program } from './ir' */
@@ -70,6 +70,19 @@ function completeConfig({ threads, grid, block, stream }, args) {
     block: Array.isArray(block) ? [...block] : block,
     stream,
   };
+}
+
+/**
+ * For `prepare`, whose counts only choose what is compiled, so that any number will do.
+ * @param {Readonly<Record<string, unknown>>} config
+ */
+function checkExtentTypes(config) {
+  for (const name of ['threads', 'grid', 'block']) {
+    const extent = config[name] ?? 0;
+    const counts = Array.isArray(extent) ? extent : [extent];
+    if (counts.some((count) => typeof count !== 'number'))
+      throw typeError(name, 'a number, or an array of numbers', extent);
+  }
 }
 
 class Kernel extends Callable {
@@ -133,6 +146,7 @@ class Kernel extends Callable {
   async prepare(given, ...args) {
     const typed = this.#typedFor(args);
     const options = checkOptions(given, [...LAUNCH_OPTIONS, 'signal'], 'config');
+    checkExtentTypes(options);
     const variant = this.#variantOf(typed, shapeFor(typed.program, completeConfig(options, args)));
     await variant.kernel.prepare(deviceFor(options.stream, args), checkSignal(options.signal));
   }

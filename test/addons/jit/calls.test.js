@@ -110,6 +110,33 @@ describe('calling a JavaScript kernel', () => {
     }
   });
 
+  it('refuses a launch that cannot be made before it compiles anything', () => {
+    const fresh = kernel((gpu, a) => void (a[gpu.index] = 41));
+    const [a, gone, stream] = [new Float32Buffer(2), new Float32Buffer(2), new CUDAStream()];
+    gone.dispose();
+    stream.dispose();
+    const before = fs.readdirSync(cache);
+    assert.throws(() => fresh.launch({ threads: 0.5 }, a), /threads must be an integer/);
+    assert.throws(() => fresh.launch({ grid: 2 ** 31, block: 1 }, a), /grid must be/);
+    assert.throws(() => fresh.launch({ block: [1, 0] }, a), /block\[1\] must be/);
+    assert.throws(() => fresh.launch({ stream }, a), DISPOSED);
+    assert.throws(() => fresh(gone), DISPOSED);
+    assert.deepEqual(fs.readdirSync(cache), before);
+  });
+
+  it('is prepared from the types of its config and arguments alone', async () => {
+    const fresh = kernel((gpu, a) => void (a[gpu.index] = 42));
+    const [a, gone] = [new Float32Buffer(2), new Float32Buffer(2)];
+    gone.dispose();
+    await assert.rejects(fresh.prepare({ stream: 1 }, a), /stream must be a CUDAStream/);
+    await assert.rejects(fresh.prepare({ threads: '2' }, a), /threads must be a number/);
+    await fresh.prepare({ threads: 0.5, stream: null }, gone);
+    const before = fs.readdirSync(cache);
+    fresh(a);
+    assertValues(a, [42, 42]);
+    assert.deepEqual(fs.readdirSync(cache), before);
+  });
+
   it('works after a reset, and in a Worker', async () => {
     const twice = ({ cuda, assert, args: resets }) => {
       const bump = require('cudajs/jit').kernel((gpu, a, i) => void a[i]++);
