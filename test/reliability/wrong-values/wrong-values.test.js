@@ -6,7 +6,6 @@ const fc = require('fast-check');
 const cuda = require('cudajs');
 const { freePort } = require('../../addons/nccl/support');
 const { ENTRIES, inChild, useFolder } = require('../../support');
-const KNOWN_FAULTS = require('./known-faults');
 
 const SOURCE = '__device__ int g; __global__ void k(const int *x, float y) {}';
 const TIME_LIMIT = 240_000;
@@ -63,15 +62,7 @@ describe('wrong values', function () {
   for (const [i, entry] of ENTRIES.entries()) {
     it(`get a clear refusal from every member of ${entry}, and never a crash`, async () => {
       const book = `${__dirname}/recipes/${path.basename(entry)}.js`;
-      const faults = await faultsOf(entry, ENTRIES.slice(0, i), book);
-      const known = KNOWN_FAULTS[entry] ?? [];
-      assert.deepEqual(
-        {
-          new: faults.filter((fault) => !known.some((pattern) => pattern.test(fault))),
-          noLongerFound: known.filter((pattern) => !faults.some((fault) => pattern.test(fault))),
-        },
-        { new: [], noLongerFound: [] },
-      );
+      assert.deepEqual(await faultsOf(entry, ENTRIES.slice(0, i), book), []);
     });
   }
 });

@@ -12,10 +12,14 @@ const kinds = {
   table: [() => ({}), 'object record'],
   extents: [() => ({ i: 4 }), 'record'],
   extent: [1, 'zero small list'],
+  // Nothing is launched with it, so it only chooses what is compiled.
+  preparedExtent: [1, `${NUMBER} empty list`],
   argument: [1, `${NUMBER} bigint boolean array`],
   // Only its type is looked at.
   typed: [KINDS.floats[0], 'array disposed'],
   loop: choice('j'),
+  // An undefined at the end of the arguments counts as left out.
+  lastLoop: ['j', 'undefined'],
   position: [0, 'zero small'],
   binding: choice('threadIdx.x'),
   grid: [undefined, 'object'],
@@ -23,7 +27,7 @@ const kinds = {
 
 const OPTIONS = { functions: 'table?', constants: 'table?', boundsCheck: 'boolean?' };
 const STREAM = { stream: 'stream?' };
-const CONFIG = { ...STREAM, threads: 'extent?', grid: 'extent?', block: 'extent?' };
+const configOf = (extent) => ({ ...STREAM, threads: extent, grid: extent, block: extent });
 const WAIT = { signal: 'signal?' };
 const ARGUMENTS = ['floats', 'argument'];
 
@@ -32,13 +36,14 @@ const recipes = {
   nest: ['extents', 'body', OPTIONS],
   '*#dispose *#[nodejs.dispose]': [],
   '*#toCuda Nest#launchConfig': ['typed', 'argument'],
-  'Kernel#launch': [CONFIG, ...ARGUMENTS],
-  'Kernel#prepare': [{ ...CONFIG, ...WAIT }, ...ARGUMENTS],
+  'Kernel#launch': [configOf('extent?'), ...ARGUMENTS],
+  'Kernel#prepare': [{ ...configOf('preparedExtent?'), ...WAIT }, 'typed', 'argument'],
   'Nest#launch': [STREAM, ...ARGUMENTS],
   'Nest#prepare': [{ ...STREAM, ...WAIT }, ...ARGUMENTS],
   'Nest#split': ['loop', 'positive', 'string?'],
   'Nest#tile': [{ j: 'positive?' }],
-  'Nest#reorder Nest#unroll Nest#vectorize': ['loop'],
+  'Nest#reorder Nest#unroll': ['lastLoop'],
+  'Nest#vectorize': ['loop'],
   'Nest#bind': [{ j: 'binding?' }],
   'Nest#cache': ['position', { in: 'loop?', at: 'loop?', doubleBuffer: 'boolean?' }],
   'Nest#tune': [

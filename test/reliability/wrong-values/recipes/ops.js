@@ -67,7 +67,7 @@ const recipes = {
     OUT,
   ],
   'negative abs round sqrt exp log erf relu sigmoid tanh gelu copy': ['matrix', OUT],
-  'reluBackward geluBackward sigmoidBackward tanhBackward': ['gradient', 'matrix', BACK],
+  'reluBackward geluBackward sigmoidBackward tanhBackward': ['gradient', 'gradient', BACK],
   clip: ['operand', 'operand', 'operand', OUT],
   where: ['test', 'operand', 'operand', OUT],
   cast: ['matrix', 'type', OUT],
