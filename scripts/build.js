@@ -26,6 +26,7 @@ function hashSources() {
     'binding.gyp',
     'lib/addons/gl/abi.js',
     'lib/addons/nccl/abi.js',
+    'lib/addons/ops/abi.js',
     'lib/native/abi.js',
     'lib/raw/c-type.js',
     'bench/baseline.c',
