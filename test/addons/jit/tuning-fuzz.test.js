@@ -7,6 +7,7 @@ const fc = require('fast-check');
 const cuda = require('cudajs');
 const { nest } = require('cudajs/jit');
 const { readWinner } = require('../../../lib/addons/jit/nest/tuning-store');
+const { FUZZ_RUNS } = require('../../support/damage');
 const { exampleOf } = require('./bodies');
 const { assertNestAgrees, prepareExample } = require('./support');
 
@@ -58,7 +59,7 @@ describe('a tuning file', () => {
     const file = `${CACHE}/${storedFiles()[0]}`;
     const accepted = new Map();
     let searches = 0;
-    for (const text of fc.sample(fc.noBias(damagedFile), 250)) {
+    for (const text of fc.sample(fc.noBias(damagedFile), Math.ceil(FUZZ_RUNS / 4))) {
       fs.writeFileSync(file, text);
       const before = searches;
       const best = await plain.tune(...args, { ...ONE_CANDIDATE, onProgress: () => searches++ });
