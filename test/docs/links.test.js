@@ -26,4 +26,18 @@ describe('the manual', () => {
     }
     assert.ok(count > PAGES.length, `${count} links`);
   });
+
+  it('names only paths that exist', () => {
+    const named = PAGES.flatMap((page) =>
+      Array.from(
+        read(page).matchAll(/\b(?<![/.])(?:lib|src|test|scripts)\/[\w./-]*\w/g),
+        ([file]) => ({ page, file }),
+      ),
+    );
+    assert.ok(named.length > PAGES.length, `${named.length} paths`);
+    assert.deepEqual(
+      named.filter(({ file }) => !fs.existsSync(path.join(ROOT, file))),
+      [],
+    );
+  });
 });
