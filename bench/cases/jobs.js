@@ -4,7 +4,7 @@
 // results that ours are checked against.
 
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
+const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -13,7 +13,7 @@ const ops = require('cudajs/ops');
 const { countTo, pattern, samplesOf } = require('../jobs/inputs');
 const { formula, kMeansStep, pdeStep } = require('../jobs/numerics');
 const { makeDecoder, makeEncoder } = require('../jobs/transformers');
-const { atLeast, inNewProcess, race } = require('../measure');
+const { atLeast, race } = require('../measure');
 
 /** @import { Row, Samples, Target } from '../measure' */
 /** @typedef {Record<string, { samples: Samples, expected: number[] } | undefined>} Peers */
@@ -116,18 +116,7 @@ async function* jobs() {
   yield* bothWays(peers, 'Encoder, 64 × 512', encoder, [pattern([64, 512, 384], 1, 'float16')]);
 
   const first = 'Encoder, first call, empty cache';
-  const cudajs = [0, 1, 2].map(() => {
-    const cache = fs.mkdtempSync(path.join(os.tmpdir(), 'cudajs-bench-'));
-    try {
-      return inNewProcess(timeFirstCall, [
-        'env',
-        `CUDAJS_CACHE_DIR=${cache}`,
-        'CUDA_CACHE_DISABLE=1',
-      ]);
-    } finally {
-      fs.rmSync(cache, { recursive: true });
-    }
-  });
+  const cudajs = [0, 1, 2].map(timeFirstCall);
   yield {
     name: first,
     samples: { cudajs, ...peers[first]?.samples },

@@ -59,6 +59,8 @@ class LazyKernel {
     if (!kernel) {
       const options = {
         name: file,
+        // Without it, NVRTC takes a generic lambda in a kernel for a host function.
+        flags: ['-default-device'],
         templates: name.includes('<') ? [name] : [],
         headers: { 'report.cuh': REPORT_SOURCE, ...headers },
       };

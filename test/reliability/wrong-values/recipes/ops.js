@@ -57,6 +57,8 @@ const WINDOW = { size: 'sizes', stride: 'sizes?', padding: 'sizes?' };
 
 const recipes = {
   fuse: ['function'],
+  'Tensor#toJSON': 'It always refuses.',
+  'Tensor#[Symbol.toPrimitive]': 'Only the language calls it.',
   Tensor: ['array', 'shape?'],
   'Tensor#reshape Tensor#broadcastTo': ['shape'],
   'Tensor#transpose': ['order?'],
