@@ -28,14 +28,66 @@ describe('an operator’s kernel, for another size or layout,', () => {
     }
   });
 
-  it('takes several packs in each thread', () => {
-    const [rows, columns] = [2 ** 12, 131];
-    const [x, row] = [sample('float32', [rows, 1]), sample('float32', [columns])];
-    assert.match(stepsOf(ops.add, upload(x), upload(row)), /map_strided<1, 4/);
-    const values = r
-      .upTo(rows * columns)
-      .map((i) => Math.fround(x.values[Math.floor(i / columns)] + row.values[i % columns]));
-    assert.deepEqual(read(ops.add(upload(x), upload(row))).values, values);
+  it('takes several packs in each thread, though a line’s end is ragged', () => {
+    for (const [columns, step, kernel] of [
+      [131, 1, '1, 1, false'],
+      [123, 1, '1, 2, true'],
+      [250, 1, '1, 4, true'],
+      [499, 1, '1, 8, true'],
+      [499, -1, '1, 8, false'],
+      [500, 1, '4, 2, true'],
+    ]) {
+      const rows = Math.ceil((columns % 4 ? 2 ** 19 : 2 ** 21) / columns);
+      const [x, row] = [sample('float32', [rows, 1]), sample('float32', [columns])];
+      const args = [upload(x), upload(row).slice([null, null, step])];
+      const inRow = (i) => row.values[step > 0 ? i % columns : columns - 1 - (i % columns)];
+      assert.ok(stepsOf(ops.add, ...args).includes(`map_strided<${kernel}`), kernel);
+      const once = (i) => Math.fround(x.values[Math.floor(i / columns)] + inRow(i));
+      const out = ops.add(...args);
+      assert.ok(
+        out.toArray().every((value, i) => value === once(i)),
+        kernel,
+      );
+      // In place, an element that two runs stored would be added to twice.
+      const twice = (i) => Math.fround(once(i) + inRow(i));
+      ops.add(out, args[1], { out });
+      assert.ok(
+        out.toArray().every((value, i) => value === twice(i)),
+        kernel,
+      );
+    }
+  });
+
+  it('reduces over pairs of rows by tiles', () => {
+    const gaps = (a, b) => ops.abs(ops.subtract(a.reshape([2, -1, 1, 3]), b));
+    for (const [dtype, columns] of [
+      ['float32', 64],
+      ['int16', 67],
+    ]) {
+      const [a, b] = [
+        [2, 1029, 3],
+        [columns, 3],
+      ].map((shape) => sample(dtype, shape, { low: -50, high: 50 }));
+      for (const each of [a, b]) each.values = each.values.map(Math.round);
+      const gapsAt = (i) =>
+        [0, 1, 2].map((c) =>
+          Math.abs(a.values[3 * Math.floor(i / columns) + c] - b.values[3 * (i % columns) + c]),
+        );
+      for (const [name, fn] of Object.entries({
+        sum: ([x, y, z]) => x + y + z,
+        max: (values) => Math.max(...values),
+        argmin: (values) => values.indexOf(Math.min(...values)),
+      })) {
+        const fused = ops.fuse((x, y) => ops[name](gaps(x, y), { axis: 3 }));
+        assert.match(fused.explain(upload(a), upload(b)).steps.at(-1), /reduce_pairs/);
+        const { shape, values } = read(fused(upload(a), upload(b)));
+        assert.deepEqual(shape, [2, 1029, columns]);
+        assert.ok(
+          values.every((value, i) => Number(value) === fn(gapsAt(i))),
+          `${name} of ${dtype}`,
+        );
+      }
+    }
   });
 
   it('selects the first few stably, in one block or in several', () => {

@@ -3,6 +3,11 @@
 
 #include "elements.cuh"
 
+// Dividing 32 bits takes a fraction of the time that 64 do.
+__device__ inline Int quotient(Int a, Int b) {
+  return (a | b) >> 32 ? a / b : unsigned(a) / unsigned(b);
+}
+
 // The innermost axis comes first.
 template <int N>
 struct Axes {
@@ -32,7 +37,7 @@ struct Places {
       Int digit = index;
       if (axis + 1 < axes.rank) {
         const Int size = axes.sizes[axis];
-        index = (digit | size) >> 32 ? digit / size : unsigned(digit) / unsigned(size);
+        index = quotient(digit, size);
         digit -= index * size;
       }
 #pragma unroll
@@ -41,11 +46,19 @@ struct Places {
     return places;
   }
 
+  // `Still` has a bit for each operand whose step is zero. The compiler can then share its loads.
+  template <unsigned Still = 0>
   __device__ Places moved(const Line<N> &line, Int index) const {
     Places places = *this;
 #pragma unroll
-    for (int n = 0; n < N; n++) places.at[n] += index * line.steps[n];
+    for (int n = 0; n < N; n++) places.at[n] += Still >> n & 1 ? 0 : index * line.steps[n];
     return places;
+  }
+
+  __device__ Places operator+(Places other) const {
+#pragma unroll
+    for (int n = 0; n < N; n++) other.at[n] += at[n];
+    return other;
   }
 
   // The result is the last operand.

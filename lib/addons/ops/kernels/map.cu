@@ -15,27 +15,31 @@ __global__ void map_packed(Formula formula, Out *out, Int count) {
   for (Int i = first; i < count; i++) store_pack(out + i, formula.template at<1>(Formula::flat(i)));
 }
 
-// A thread takes `Rounds` packs of the innermost axis, which lie `threads_along` apart, so that its
-// loads overlap and a warp's are contiguous. `inner` counts packs.
-template <int Width, int Rounds, class Formula, class Out>
+// A warp takes a run of the innermost axis, and each of its threads `Rounds` packs of that run, so
+// that a thread's loads overlap and a warp's are contiguous. `inner` counts packs. If it is flat,
+// each operand is contiguous along it or stands still, so the rounds lie at offsets that are
+// constants.
+template <int Width, int Rounds, bool IsFlat, class Formula, class Out>
 __global__ void map_strided(Formula formula, Out *out, Int threads, Int threads_along,
                             Line<Formula::N> inner, Axes<Formula::N> outer) {
+  constexpr int LANES = Rounds > 1 ? 32 : 1, RUN = LANES * Rounds;
   const Int index = thread_index();
   if (index >= threads) return;
-  const Int row = threads >> 32 ? index / threads_along : unsigned(index) / unsigned(threads_along);
-  const Int first = index - row * threads_along;
+  const Int row = quotient(index, threads_along), along = index - row * threads_along;
+  // The last run is moved back to fit, and stores only the packs that are its own.
+  const Int own = along / LANES * RUN, first = min(own, inner.size - RUN) + along % LANES;
   const auto start = locate(outer, row).moved(inner, first);
-  const auto is_inside = [&](int round) { return first + round * threads_along < inner.size; };
+  const auto places_of = [&](int round) {
+    return IsFlat ? start + Formula::flat(round * LANES * Width)
+                  : start.moved(inner, round * LANES);
+  };
   decltype(formula.template at<Width>(start)) packs[Rounds];
 #pragma unroll
-  for (int round = 0; round < Rounds; round++) {
-    const Int offset = is_inside(round) ? round * threads_along : 0;
-    packs[round] = formula.template at<Width>(start.moved(inner, offset));
-  }
+  for (int round = 0; round < Rounds; round++)
+    packs[round] = formula.template at<Width>(places_of(round));
 #pragma unroll
   for (int round = 0; round < Rounds; round++) {
-    if (!is_inside(round)) break;
-    store_pack(out + start.moved(inner, round * threads_along).last(), packs[round]);
+    if (int(own - first) <= round * LANES) store_pack(out + places_of(round).last(), packs[round]);
   }
 }
 

@@ -2,77 +2,8 @@
 // each, and a second kernel joins their parts.
 
 #include "axes.cuh"
-#include "functions.cuh"
-#include "moments.cuh"
+#include "folds.cuh"
 #include "team.cuh"
-
-// Merging an element twice must do no harm, unless the fold starts from zero.
-template <class T>
-struct Sum {
-  using State = T;
-  static constexpr bool starts_from_zero = true;
-  __device__ static State of(T x, Int) {
-    return x;
-  }
-  __device__ static State merge(State a, State b) {
-    return a + b;
-  }
-  __device__ static T finish(State total, double divisor) {
-    return is_float<T> && divisor != 1 ? T(total / divisor) : total;
-  }
-};
-
-// Its result is a pair: the mean, and the variance.
-template <class T>
-struct Spread {
-  using State = Moments<T>;
-  static constexpr bool starts_from_zero = true;
-  __device__ static State of(T x, Int) {
-    return {x, x * x};
-  }
-  __device__ static State merge(State a, State b) {
-    return a + b;
-  }
-  __device__ static Pack<T, 2> finish(State total, double count) {
-    return {{total.mean(T(count)), total.variance(T(count))}};
-  }
-};
-
-template <class T, bool IsMax>
-struct Extreme {
-  using State = T;
-  static constexpr bool starts_from_zero = false;
-  __device__ static State of(T x, Int) {
-    return x;
-  }
-  __device__ static State merge(State a, State b) {
-    return IsMax ? greatest(a, b) : least(a, b);
-  }
-  __device__ static T finish(State best, double) {
-    return best;
-  }
-};
-
-// NaN wins, and of equals the first.
-template <class T, bool IsMax>
-struct Position {
-  struct State {
-    T value;
-    Int index;
-  };
-  static constexpr bool starts_from_zero = false;
-  __device__ static State of(T x, Int index) {
-    return {x, index};
-  }
-  __device__ static State merge(State a, State b) {
-    if (a.value == b.value || (is_nan(a.value) && is_nan(b.value)))
-      return a.index < b.index ? a : b;
-    return is_nan(a.value) || (IsMax ? a.value > b.value : a.value < b.value) ? a : b;
-  }
-  __device__ static Int finish(State best, double) {
-    return best.index;
-  }
-};
 
 template <class Fold, class State>
 __device__ inline State total_of(const Team &team, State own) {

@@ -28,6 +28,22 @@ const { writeFormula } = require('./formula');
 const LEAST_TRANSPOSED_SIDE = 16;
 /** From this many packs on, a thread takes several, as long as a warp's loads stay contiguous. */
 const [ROUNDS_FROM, WARP] = [2 ** 19, 32];
+/** With more inputs, as many rounds would not fit in a thread's registers. */
+const FEW_LEAVES = 6;
+/** A line's last run may overlap the one before it by this share of the line. */
+const MAX_OVERLAP = 0.25;
+
+/** @param {Axis} axis */
+const isFlatAlong = ({ steps }) => steps.every((step) => step === 0 || step === 1);
+/** @param {Axis} axis */
+const standStillAlong = ({ steps }) => steps.map((step) => step === 0);
+
+/** @type {(packs: number, most: number) => number} how many of a line's packs a thread takes */
+function roundsFor(packs, most) {
+  const run = most * WARP;
+  const fits = packs >= run && Math.ceil(packs / run) * run <= (1 + MAX_OVERLAP) * packs;
+  return fits || most === 1 ? most : roundsFor(packs, most / 2);
+}
 
 /**
  * The axis along which the inputs are contiguous, if reading along it saves more than it costs.
@@ -91,10 +107,10 @@ class MapNode extends Node {
       ]);
     };
 
-    if (outer.length === 0 && inner.steps.every((step) => step === 0 || step === 1)) {
+    if (outer.length === 0 && isFlatAlong(inner)) {
       const along = out.length === 1 ? { size: 1, steps: operands.map(() => 1) } : inner;
       const width = packWidth(operands, along, [], true);
-      const isRepeated = along.steps.map((step) => step === 0);
+      const isRepeated = standStillAlong(along);
       return launch(`map_packed<${width}, `, blocksFor(out.length / width), isRepeated, [
         out.length,
       ]);
@@ -114,16 +130,17 @@ class MapNode extends Node {
 
     const width = out.length >= PACKS_FROM ? packWidth(operands, inner, outer) : 1;
     const line = inPacks(inner, width);
-    const most = width > 1 ? 2 : 4;
-    const rounds = out.length / width >= ROUNDS_FROM && line.size >= most * WARP ? most : 1;
-    const threadsAlong = Math.ceil(line.size / rounds);
+    const most = width > 1 ? 2 : this.leaves.length <= FEW_LEAVES ? 8 : 4;
+    const rounds = out.length / width >= ROUNDS_FROM ? roundsFor(line.size, most) : 1;
+    const threadsAlong = rounds > 1 ? Math.ceil(line.size / (rounds * WARP)) * WARP : line.size;
     const threads = (out.length / inner.size) * threadsAlong;
-    launch(`map_strided<${width}, ${rounds}, `, blocksFor(threads), repeatedAlong(inner, width), [
-      threads,
-      threadsAlong,
-      lineStruct(line),
-      axesStruct(outer, operands.length),
-    ]);
+    const isFlat = rounds > 1 && isFlatAlong(inner);
+    launch(
+      `map_strided<${width}, ${rounds}, ${isFlat}, `,
+      blocksFor(threads),
+      isFlat ? standStillAlong(inner) : repeatedAlong(inner, width),
+      [threads, threadsAlong, lineStruct(line), axesStruct(outer, operands.length)],
+    );
   }
 }
 

@@ -10,6 +10,7 @@ const { mergeAxes, powerOfTwoFrom, sizeOf } = require('../shapes');
 const { cName, wordOf } = require('../types');
 const { PACKS_FROM, axesStruct, inPacks, packWidth, repeatedAlong, unitAxis } = require('./axes');
 const { writeFormula } = require('./formula');
+const { reducePairs } = require('./reduce-pairs');
 
 /** @import { Operation } from '../planning/expression' */
 /** @import { Program } from '../planning/program' */
@@ -63,6 +64,11 @@ class ReduceNode extends Node {
     const { shape, leaves } = this;
     const { axes, fold: kind = 'Sum', isMax, divisor = 1 } = this.reduction;
     const [formula, [out]] = [/** @type {Operation} */ (this.formula), this.outputs];
+    const fold = `${kind}<${cName(formula.type)}${isMax === undefined ? '' : `, ${isMax}`}>`;
+    const by = wordOf(DTYPES.float64, divisor);
+    const isShort = sizeOf(shape) / out.length <= MOST_PER_THREAD;
+    if (isShort && kind !== 'Spread' && reducePairs(program, this, fold, by)) return;
+
     const operandCount = leaves.length + 1;
     const [kept, reduced] = [false, true].map((isReduced) =>
       mergeAxes(
@@ -93,8 +99,6 @@ class ReduceNode extends Node {
     const count = results * outputs;
     const parts =
       shares > 1 ? program.allocate([count * shares * STATE_BYTES], DTYPES.uint8) : null;
-    const fold = `${kind}<${cName(formula.type)}${isMax === undefined ? '' : `, ${isMax}`}>`;
-    const by = wordOf(DTYPES.float64, divisor);
     const { appendix, members } = writeFormula(formula, repeatedAlong(inner, width));
     program.launch(
       'reduce',
@@ -119,7 +123,7 @@ class ReduceNode extends Node {
       'reduce',
       `join_parts<${fold}, ${cName(out.type)}>`,
       { grid: blocksFor(count * joiners) },
-      [...[count, shares, joiners, by, out, parts]],
+      [count, shares, joiners, by, out, parts],
     );
   }
 }

@@ -101,8 +101,7 @@ function convolve(call, { window, isLast: wantsLast }, direction, inputs, shape)
     const [first, second] = inputs.map((each) =>
       call.contiguous(isLast ? each.moveAxis(1, -1) : each),
     );
-    const activations =
-      isLast && direction === 'forward' && !process.env.NO_CONV_FUSION ? ['Relu'] : undefined;
+    const activations = isLast && direction === 'forward' ? ['Relu'] : undefined;
     out = call.trace.allocate(storedShape, first.type);
     call.trace.add(
       new LayerNode(
