@@ -31,6 +31,8 @@ typedef struct {
   possession_t possessions[];
 } owner_t;
 
+enum { MAX_TENSORS = 8 };
+
 #define PARAMETER(type, index) (*(type *)parameters[index])
 
 // JavaScript knows the statuses' names, and rewords the error.
@@ -59,11 +61,16 @@ static bool multiply(call_t *call, CUstream stream, void **parameters) {
 static int fill_variant_pack(void *pack, void **parameters) {
   cudnnBackendSetAttribute_fn set = PARAMETER(cudnnBackendSetAttribute_fn, ENGINE_SET_ATTRIBUTE);
   int64_t count = PARAMETER(int64_t, ENGINE_TENSOR_COUNT);
+  void **words = parameters[ENGINE_TENSORS];
+  void *addresses[MAX_TENSORS];
+  if (count > MAX_TENSORS) return CUDNN_STATUS_BAD_PARAM;
+  const int64_t first_value = count - PARAMETER(int64_t, ENGINE_VALUE_COUNT);
+  for (int64_t i = 0; i < count; i++) addresses[i] = i < first_value ? words[i] : (void *)&words[i];
   cudnnStatus_t status = set(pack, CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, count,
                              parameters[ENGINE_IDS]);
   if (!status) {
     status = set(pack, CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, count,
-                 parameters[ENGINE_TENSORS]);
+                 (void *)addresses);
   }
   if (!status) {
     status = set(pack, CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1,

@@ -41,9 +41,10 @@ const Engine = Object.freeze({
   TENSOR_COUNT: 8,
   /** The id of each tensor. */
   IDS: 9,
-  /** The address of each. */
+  /** The address of each, or its value if it is one of the last VALUE_COUNT. */
   TENSORS: 10,
-  WORKSPACE: 11,
+  VALUE_COUNT: 11,
+  WORKSPACE: 12,
 });
 
 exports.Engine = Engine;

@@ -100,6 +100,13 @@ describe('attention', () => {
           read(ops.matmul(ops.softmax(scores), last(v))),
           `${size}`,
         );
+        const index = ops.cumsum(new cuda.Uint8Buffer(length).fill(1));
+        const seen = ops.where(ops.lessEqual(index, index.reshape([-1, 1])), scores, -Infinity);
+        assertMatches(
+          ops.attention(q, k, v, { causal: true }).slice(-1, -1),
+          read(ops.matmul(ops.softmax(seen), last(v))),
+          `${size}, causal`,
+        );
       });
     }
   });

@@ -183,6 +183,10 @@ describe('matrix products and convolutions', () => {
           `${dtype} ${activation}`,
         );
       }
+      const [image, filter] = [spoilt.reshape([1, 8, 8, 64]), plain.reshape([64, 1, 1, 64])];
+      const options = { activation: 'relu', bias: plain.slice(0), channelsLast: true, tf32: true };
+      const { array } = ops.conv2d(image, filter, options);
+      assert.deepEqual([array[63], Number.isNaN(array[64])], [NaN, false], `${dtype} convolution`);
     }
   });
 

@@ -61,18 +61,14 @@ function describeGraph(descriptors, { direction, tf32, window, tensors, hasRelu 
     },
     `OPERATION_CONVOLUTION_${stem}`,
   );
-  const following = epilogue.map(([mode, attributes], i) => {
-    const pointwise = descriptors.make('POINTWISE', {
-      MODE: ['POINTWISE_MODE', [api[`CUDNN_POINTWISE_${mode}`]]],
-      MATH_PREC: descriptors.dataType(worked),
-    });
-    return descriptors.make('OPERATION_POINTWISE', {
-      PW_DESCRIPTOR: ['BACKEND_DESCRIPTOR', [pointwise]],
-      XDESC: stages[i],
-      YDESC: stages[i + 1],
-      ...attributes,
-    });
-  });
+  const following = epilogue.map(([mode, attributes], i) =>
+    descriptors.pointwise(
+      mode,
+      worked,
+      { XDESC: stages[i], YDESC: stages[i + 1], ...attributes },
+      { NAN_PROPAGATION: ['NAN_PROPOGATION', [api.CUDNN_PROPAGATE_NAN]] },
+    ),
+  );
   return {
     operations: [convolution, ...following],
     unwanted: ['DOWN_CONVERT_INPUTS', ...(dtype === 'float32' && !tf32 ? ['TENSOR_CORE'] : [])],

@@ -2,7 +2,9 @@
 
 // cuDNN's backend API: a graph of operations is described, and an engine is chosen to run it.
 
+const { DTYPES } = require('../../../internal');
 const abi = require('../abi');
+const { wordOf } = require('../types');
 const { Library, inOrder, isRefusal, workspaceOf } = require('./library');
 
 /** @import { Argument, Program } from '../planning/program' */
@@ -12,7 +14,14 @@ const { Library, inOrder, isRefusal, workspaceOf } = require('./library');
 /** @typedef {{ dtype: string, shape: readonly number[], strides: readonly number[], alignment: number }} TensorDescription */
 
 /** @type {Record<string, string>} */
-const TYPES = { float16: 'HALF', bfloat16: 'BFLOAT16', float32: 'FLOAT', float64: 'DOUBLE' };
+const TYPES = {
+  float16: 'HALF',
+  bfloat16: 'BFLOAT16',
+  float32: 'FLOAT',
+  float64: 'DOUBLE',
+  int32: 'INT32',
+  boolean: 'BOOLEAN',
+};
 const WIDE_TYPES = ['INT64', 'HANDLE', 'VOID_PTR', 'BACKEND_DESCRIPTOR'];
 const MAX_NOTES = 32;
 /** A faster plan is not worth more, unless no other will do. */
@@ -95,6 +104,25 @@ class Descriptors {
       ...(flag && { [flag]: ['BOOLEAN', [1]] }),
     });
     return ['BACKEND_DESCRIPTOR', [tensor]];
+  }
+
+  /**
+   * An elementwise operation.
+   * @param {string} mode
+   * @param {string} dtype in which it works
+   * @param {Attributes} tensors
+   * @param {Attributes} [settings]
+   */
+  pointwise(mode, dtype, tensors, settings) {
+    const pointwise = this.make('POINTWISE', {
+      MODE: ['POINTWISE_MODE', [this.api[`CUDNN_POINTWISE_${mode}`]]],
+      MATH_PREC: this.dataType(dtype),
+      ...settings,
+    });
+    return this.make('OPERATION_POINTWISE', {
+      PW_DESCRIPTOR: ['BACKEND_DESCRIPTOR', [pointwise]],
+      ...tensors,
+    });
   }
 
   /**
@@ -186,9 +214,10 @@ function choosePlan(descriptors, handle, graph) {
  * @param {Problem} problem all that the graph depends on, as JSON
  * @param {(descriptors: Descriptors, problem: Problem) => Graph} describeGraph
  * @param {Region[]} regions its tensors, in the order in which they are described
+ * @param {number[]} [values] those that it takes by value, which are float32 and are described last
  * @returns {boolean} false if cuDNN has no engine for it
  */
-function runGraph(program, problem, describeGraph, regions) {
+function runGraph(program, problem, describeGraph, regions, values = []) {
   const routine = cudnn.routineFor(program.device, problem, (api, handle, _, made) => {
     const descriptors = new Descriptors(api, made);
     try {
@@ -199,6 +228,7 @@ function runGraph(program, problem, describeGraph, regions) {
     }
   });
   if (!routine) return false;
+  const tensors = [...regions, ...values.map((value) => wordOf(DTYPES.float32, value))];
   /** @type {Record<keyof typeof abi.Engine, Argument | Argument[]>} */
   const parameters = {
     SET_STREAM: cudnn.addressOf('cudnnSetStream'),
@@ -209,9 +239,10 @@ function runGraph(program, problem, describeGraph, regions) {
     DESTROY: cudnn.addressOf('cudnnBackendDestroyDescriptor'),
     HANDLE: routine.handle,
     PLAN: routine.details.plan,
-    TENSOR_COUNT: regions.length,
-    IDS: regions.map((_, i) => i + 1),
-    TENSORS: regions,
+    TENSOR_COUNT: tensors.length,
+    IDS: tensors.map((_, i) => i + 1),
+    TENSORS: tensors,
+    VALUE_COUNT: values.length,
     WORKSPACE: workspaceOf(program, routine.details.bytes),
   };
   program.callRoutine('cuDNN', routine.id, inOrder(abi.Engine, parameters));

@@ -143,8 +143,8 @@ class AttentionNode extends Node {
    * @param {Program} program
    */
   lower(program) {
-    const [[q, k, v, mask], [out], { causal, scale }] = [this.inputs, this.outputs, this.options];
-    if (!mask && !causal && attendByCudnn(program, [q, k, v, out], scale)) return;
+    const [[q, k, v, mask], [out]] = [this.inputs, this.outputs];
+    if (!mask && attendByCudnn(program, [q, k, v, out], this.options)) return;
     const problem = this.#describeProblem();
     if (Number(q.shape.at(-2)) < LEAST_TILED_QUERIES || !this.#byTiles(program, problem))
       this.#byRows(program, problem);
