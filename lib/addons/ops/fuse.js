@@ -20,7 +20,7 @@ const VALUES = 'tensors and plain values, in arrays, Maps and plain objects';
 
 /** @param {unknown[]} args */
 function sign(args) {
-  const signature = new Signature('');
+  const signature = new Signature();
   for (const arg of args) signature.add(arg);
   if (signature.opaque) throw typeError("A fused function's arguments", VALUES, signature.opaque);
   if (signature.streams.length > 1)

@@ -37,8 +37,8 @@ function resolveRange(range, size) {
 
 /** Nothing changes one once it is made. */
 class Layout {
-  /** @type {string | undefined} */
-  #key;
+  /** @type {{ shape: Shape, strides: Shape } | undefined} */
+  #frozen;
 
   /**
    * @param {Shape} shape
@@ -53,9 +53,15 @@ class Layout {
     this.isContiguous = this.length < 2 || shapes.isPacked(shape, strides);
   }
 
-  /** Text that is the same for equal layouts. */
-  get key() {
-    return (this.#key ??= `${this.shape.join()}/${this.strides.join()}/${this.offset}`);
+  /**
+   * The copies that users get. V8 runs the methods of a frozen array slowly.
+   * @returns {{ shape: Shape, strides: Shape }}
+   */
+  get frozen() {
+    return (this.#frozen ??= {
+      shape: Object.freeze(this.shape.slice()),
+      strides: Object.freeze(this.strides.slice()),
+    });
   }
 
   /** @returns {[begin: number, end: number]} the elements of the array that it reaches */

@@ -8,7 +8,6 @@ const { disposedError, isObject, typeError } = check;
 const { show } = shapes;
 
 /** @import { CUDAArray, DType, HostArray, View } from '../../internal' */
-/** @import { Shape } from './shapes' */
 /**
  * What a tensor is made of. The array of one that is only being traced does not exist yet.
  * @typedef {object} Contents
@@ -23,22 +22,15 @@ const { show } = shapes;
 /** Loaded on first use, since it is made of operators, which are made of tensors. */
 const readback = () => require('./readback');
 
-/** @type {WeakMap<Layout, [shape: Shape, strides: Shape]>} */
-const frozenForResults = new WeakMap();
+/** @type {Map<unknown, number>} */
+const codes = new Map();
 
-/**
- * Users get copies, since V8 runs the methods of a frozen array slowly.
- * @type {(layout: Layout) => [shape: Shape, strides: Shape]}
- */
-const freeze = ({ shape, strides }) => [
-  Object.freeze(shape.slice()),
-  Object.freeze(strides.slice()),
-];
+/** @param {DType | string} known an element type, or a kind of memory */
+const codeOf = (known) => codes.get(known) ?? codes.set(known, codes.size).size - 1;
 
 /** The contents of a tensor that is on the GPU. */
 class Stored {
-  /** @type {string | undefined} */
-  #key;
+  #code = 0;
 
   /**
    * @param {CUDAArray} array
@@ -51,10 +43,11 @@ class Stored {
     this.device = view.storage.device;
   }
 
-  /** All of it that a plan depends on. */
-  get key() {
+  /** All of it that a plan depends on, as one number. Each part but the device is below 32. */
+  get code() {
     const { type, device, view } = this;
-    return (this.#key ??= `${type.name} ${device} ${view.storage.kind} ${alignmentOfView(view)}`);
+    return (this.#code ||=
+      ((device * 32 + codeOf(type)) * 32 + codeOf(view.storage.kind)) * 32 + alignmentOfView(view));
   }
 
   get disposed() {
@@ -94,16 +87,11 @@ class Tensor {
   constructor(array, shape, given) {
     const state = array === ADOPT && given ? given : stateOver(array, shape);
     const { contents, layout } = state;
-    let frozen = state.owned && frozenForResults.get(layout);
-    if (!frozen) {
-      frozen = freeze(layout);
-      if (state.owned) frozenForResults.set(layout, frozen);
-    }
     this.#state = state;
     // An own property, which is how a scope finds the array of a tensor that is returned.
     if (contents.array) this.array = contents.array;
-    this.shape = frozen[0];
-    this.strides = frozen[1];
+    this.shape = layout.frozen.shape;
+    this.strides = layout.frozen.strides;
     this.offset = layout.offset;
     this.length = layout.length;
     this.dtype = contents.type.name;
@@ -135,7 +123,10 @@ class Tensor {
   transpose(order) {
     const { contents, layout } = liveState(this);
     const { shape } = layout;
-    const axes = order === undefined ? [...shape.keys()].reverse() : shapes.checkAxes(order, shape);
+    const axes =
+      order === undefined
+        ? shape.map((_, axis) => shape.length - 1 - axis)
+        : shapes.checkAxes(order, shape);
     if (axes.length !== shape.length)
       throw new RangeError(`The order ${show(axes)} must name each axis of ${show(shape)}`);
     return contents.viewWith(layout.permute(axes));

@@ -74,13 +74,14 @@ function deliver(call, made) {
  */
 function operator({ arity, options = [], varying = [], build }) {
   const known = ['out', 'stream', ...options];
-  const prefix = `${planners.size}:`;
+  const id = planners.size;
   const isVarying = Array.from({ length: arity }, (_, i) => varying.includes(i));
   const varyingOptions = varying.filter((each) => typeof each === 'string');
 
   /** @param {unknown[]} args */
   function sign(args) {
-    const signature = new Signature(prefix);
+    const signature = new Signature();
+    signature.key.addWhole(id);
     for (let i = 0; i < arity; i++) {
       if (isVarying[i]) signature.addVarying(args[i]);
       else signature.add(args[i]);

@@ -1,12 +1,17 @@
 'use strict';
 
+/** @import { Key } from './key' */
 /** @import { Plan } from './plan' */
+/** @typedef {{ key: Key, plan: Plan, wasUsed: boolean }} Entry */
 
 /** Keeps a bounded number of plans. The oldest goes first, unless it has been used since its last turn. */
 class PlanCache {
-  /** @type {Map<string, { plan: Plan, wasUsed: boolean }>} */
+  /**
+   * By the key's hash, or by the next free number if another key has that.
+   * @type {Map<number, Entry>}
+   */
   #entries = new Map();
-  /** @type {Iterator<[string, { plan: Plan, wasUsed: boolean }], undefined> | undefined} */
+  /** @type {Iterator<[number, Entry], undefined> | undefined} */
   #oldest;
   #capacity;
   isClosed = false;
@@ -16,34 +21,41 @@ class PlanCache {
     this.#capacity = capacity;
   }
 
-  /** @param {string} key */
+  /** @param {Key} key */
   get(key) {
-    const entry = this.#entries.get(key);
-    if (entry) entry.wasUsed = true;
-    return entry?.plan;
+    for (let slot = key.hash, entry; (entry = this.#entries.get(slot)); slot++) {
+      if (!entry.key.equals(key)) continue;
+      entry.wasUsed = true;
+      return entry.plan;
+    }
+    return undefined;
   }
 
   /**
-   * @param {string} key
+   * @param {Key} key
    * @param {Plan} plan
    */
   set(key, plan) {
     const entries = this.#entries;
-    entries.get(key)?.plan.dispose();
-    entries.delete(key);
-    while (entries.size >= this.#capacity) {
-      // Starting anew for each would have to skip all the places that were emptied before.
-      const { value } = (this.#oldest ??= entries.entries()).next();
-      if (!value) {
-        this.#oldest = undefined;
-        continue;
-      }
-      const [oldKey, old] = value;
-      entries.delete(oldKey);
-      if (old.wasUsed) entries.set(oldKey, { plan: old.plan, wasUsed: false });
-      else old.plan.dispose();
+    let slot = key.hash;
+    while (entries.get(slot)?.key.equals(key) === false) slot++;
+    entries.get(slot)?.plan.dispose();
+    entries.delete(slot);
+    while (entries.size >= this.#capacity) this.#passOldest();
+    entries.set(slot, { key, plan, wasUsed: false });
+  }
+
+  #passOldest() {
+    // Starting anew for each would have to skip all the places that were emptied before.
+    const { value } = (this.#oldest ??= this.#entries.entries()).next();
+    if (!value) {
+      this.#oldest = undefined;
+      return;
     }
-    entries.set(key, { plan, wasUsed: false });
+    const [slot, entry] = value;
+    this.#entries.delete(slot);
+    if (entry.wasUsed) this.#entries.set(slot, { ...entry, wasUsed: false });
+    else entry.plan.dispose();
   }
 
   close() {

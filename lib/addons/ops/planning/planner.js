@@ -47,7 +47,7 @@ class Planner {
   #sign(args) {
     const signature = this.#describe(args);
     // With no tensor to decide, the work may go to the current device.
-    if (signature.views.length === 0) signature.key += checkDevice(undefined);
+    if (signature.views.length === 0) signature.key.addWhole(checkDevice(undefined));
     return signature;
   }
 
@@ -56,10 +56,10 @@ class Planner {
    * @param {Signature} signature
    */
   #find({ key, views, opaque }) {
-    let plan = opaque === undefined ? this.#cache.get(key) : undefined;
-    const overlaps = plan?.overlapsAmong(views);
-    if (plan && overlaps !== plan.overlaps) plan = this.#cache.get(`${key} ${overlaps}`);
-    return plan?.isOver ? undefined : plan;
+    const plan = opaque === undefined ? this.#cache.get(key) : undefined;
+    if (!plan) return undefined;
+    const overlaps = plan.overlapsAmong(views);
+    return overlaps === plan.overlaps ? plan : this.#cache.get(key.followedBy(overlaps));
   }
 
   /**
@@ -87,7 +87,7 @@ class Planner {
     if (opaque !== undefined) return plan;
     const first = this.#cache.get(key);
     const isVariant = first && first.overlaps !== plan.overlaps;
-    this.#cache.set(isVariant ? `${key} ${plan.overlaps}` : key, plan);
+    this.#cache.set(isVariant ? key.followedBy(plan.overlaps) : key, plan);
     return plan;
   }
 
@@ -95,7 +95,12 @@ class Planner {
   call(args) {
     const signature = this.#sign(args);
     const known = this.#find(signature);
-    if (known) return known.run(signature);
+    try {
+      if (known) return known.run(signature);
+    } catch (error) {
+      // A reset has ended it. Asking about that before each run would cost a call into C.
+      if (!known?.isOver) throw error;
+    }
     const draft = this.#draft(args);
     const plan = this.#finish(draft);
     try {
@@ -110,7 +115,7 @@ class Planner {
    * @param {unknown[]} args
    */
   isReady(args) {
-    if (this.#find(this.#sign(args))) return true;
+    if (this.#find(this.#sign(args))?.isOver === false) return true;
     const { kernels, device } = lower(this.#draft(args));
     return kernels.every((kernel) => kernel.isLoadedOn(device));
   }
@@ -120,7 +125,7 @@ class Planner {
    * @param {AbortSignal} [signal]
    */
   async prepare(args, signal) {
-    if (this.#find(this.#sign(args))) return;
+    if (this.#find(this.#sign(args))?.isOver === false) return;
     const draft = this.#draft(args);
     const { kernels, device } = lower(draft);
     await Promise.all(kernels.map((kernel) => kernel.prepare(device, signal)));

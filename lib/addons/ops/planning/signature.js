@@ -6,6 +6,7 @@
 const { isMap } = require('node:util').types;
 const { CUDAStream } = require('../../..');
 const { Stored, findOperand } = require('../tensor');
+const { Key, Mark } = require('./key');
 const { MAX_DEPTH, MAX_MEMBERS, isRecord, tooLargeError } = require('./tree');
 
 /** @import { View } from '../../../internal' */
@@ -14,11 +15,17 @@ const { MAX_DEPTH, MAX_MEMBERS, isRecord, tooLargeError } = require('./tree');
 /** Up to this many tensors, searching a list for a repeated one is quicker than making a Map. */
 const SHORT_LIST = 8;
 
+const [ARRAY, TENSOR, REPEAT, STREAM, FUNCTION, REAL, WHOLE, LIST, RECORD, MAP, END] = Array.from(
+  { length: 11 },
+  () => new Mark(),
+);
+
 /** @type {WeakMap<Function, number>} */
 const functionIds = new WeakMap();
 let functionCount = 0;
 
 class Signature {
+  key = new Key();
   /**
    * Each different tensor or array, as it was given.
    * @type {unknown[]}
@@ -41,11 +48,6 @@ class Signature {
   /** @type {Map<unknown, number> | undefined} */
   #indices;
 
-  /** @param {string} key */
-  constructor(key) {
-    this.key = key;
-  }
-
   /** @param {unknown} operand */
   indexOf(operand) {
     if (this.operands.length <= SHORT_LIST) return this.operands.indexOf(operand);
@@ -60,7 +62,7 @@ class Signature {
   addVarying(value) {
     if (typeof value !== 'number' && typeof value !== 'bigint') return this.add(value);
     this.scalars.push(value);
-    this.key += typeof value === 'number' && !Number.isInteger(value) ? 'real;' : 'whole;';
+    this.key.addMark(typeof value === 'number' && !Number.isInteger(value) ? REAL : WHOLE);
   }
 
   /** @param {unknown} value */
@@ -68,17 +70,14 @@ class Signature {
     if (++this.#members > MAX_MEMBERS || depth > MAX_DEPTH) throw tooLargeError();
     if (typeof value === 'object' && value !== null) {
       this.#addObject(value, depth + 1);
-    } else if (typeof value === 'string') {
-      this.key += `"${value.length} ${value}`;
     } else if (typeof value === 'function') {
       if (!functionIds.has(value)) functionIds.set(value, functionCount++);
-      this.key += `function ${functionIds.get(value)};`;
+      this.key.addMark(FUNCTION);
+      this.key.addValue(functionIds.get(value));
     } else if (typeof value === 'symbol') {
       this.opaque = value;
     } else {
-      this.key += Object.is(value, -0)
-        ? '-0;'
-        : `${value}${typeof value === 'bigint' ? 'n;' : ';'}`;
+      this.key.addValue(value);
     }
   }
 
@@ -90,19 +89,20 @@ class Signature {
     const state = findOperand(value);
     if (state) return this.#addOperand(value, state);
     if (Array.isArray(value)) {
-      this.key += '[';
+      this.key.addMark(LIST);
       for (let i = 0; i < value.length; i++) this.add(value[i], depth);
     } else if (value instanceof CUDAStream) {
       if (!this.streams.includes(value)) this.streams.push(value);
-      this.key += `stream ${value.device}`;
+      this.key.addMark(STREAM);
+      this.key.addWhole(value.device);
     } else if (isRecord(value)) {
-      this.key += '{';
+      this.key.addMark(RECORD);
       for (const name in value) {
         this.add(name);
         this.add(value[name], depth);
       }
     } else if (isMap(value)) {
-      this.key += 'map';
+      this.key.addMark(MAP);
       for (const [name, member] of value) {
         if (typeof name === 'object') this.opaque = name;
         this.add(name, depth);
@@ -111,7 +111,7 @@ class Signature {
     } else {
       this.opaque = value;
     }
-    this.key += ']';
+    this.key.addMark(END);
   }
 
   /**
@@ -119,9 +119,11 @@ class Signature {
    * @param {State} state
    */
   #addOperand(operand, state) {
+    const { key } = this;
     const index = this.indexOf(operand);
     if (index >= 0) {
-      this.key += `#${index};`;
+      key.addMark(REPEAT);
+      key.addWhole(index);
       return;
     }
     // Only a tensor that is being traced has other contents, and it is not live outside its trace.
@@ -131,7 +133,15 @@ class Signature {
     this.operands.push(operand);
     this.states.push(state);
     this.views.push(contents.view);
-    this.key += `${contents.array === operand ? '<' : '('}${contents.key} ${state.layout.key};`;
+    const { shape, strides, offset } = state.layout;
+    key.addMark(contents.array === operand ? ARRAY : TENSOR);
+    key.addWhole(contents.code);
+    key.addWhole(offset);
+    key.addWhole(shape.length);
+    for (let axis = 0; axis < shape.length; axis++) {
+      key.addWhole(shape[axis]);
+      key.addWhole(strides[axis]);
+    }
   }
 }
 
