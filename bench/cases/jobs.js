@@ -98,11 +98,13 @@ async function* bothWays(peers, name, fn, args, speedup = 1) {
 }
 
 /** In seconds, in a new process that has no kernel cached. */
-function timeFirstCall() {
+function timeFirstCall(/** @type {string} */ way) {
   const cache = fs.mkdtempSync(path.join(os.tmpdir(), 'cudajs-bench-'));
   const env = { ...process.env, CUDAJS_CACHE_DIR: cache, CUDA_CACHE_DISABLE: '1' };
   try {
-    return Number(execFileSync(process.execPath, [require.resolve('../jobs/first-call')], { env }));
+    return Number(
+      execFileSync(process.execPath, [require.resolve('../jobs/first-call'), way], { env }),
+    );
   } finally {
     fs.rmSync(cache, { recursive: true });
   }
@@ -116,12 +118,14 @@ async function* jobs() {
   yield* bothWays(peers, 'Encoder, 64 × 512', encoder, [pattern([64, 512, 384], 1, 'float16')]);
 
   const first = 'Encoder, first call, empty cache';
-  const cudajs = [0, 1, 2].map(timeFirstCall);
-  yield {
-    name: first,
-    samples: { cudajs, ...peers[first]?.samples },
-    targets: [atLeast(1, ...EAGER)],
-  };
+  for (const [way, suffix] of Object.entries({ eager: '', fused: ', fused' })) {
+    const cudajs = [way, way, way].map(timeFirstCall);
+    yield {
+      name: first + suffix,
+      samples: { cudajs, ...peers[first]?.samples },
+      targets: [atLeast(1, ...EAGER)],
+    };
+  }
 
   const token = pattern([4, 1024], 2, 'float16');
   for (const isFused of [false, true]) {

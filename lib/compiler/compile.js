@@ -18,7 +18,7 @@ const { learnTypes } = require('./learn-types');
 const { encodeModule } = require('./module-format');
 const { loadBuilt } = require('./module-load');
 const { compileError, runInBackground, runNow, runSideBySide, textOf } = require('./nvrtc-run');
-const { findCompiler } = require('./nvrtc-search');
+const { compilerForDriver, findCompiler } = require('./nvrtc-search');
 const { runWithPrelude } = require('./prelude');
 
 /** @import { Target } from '../device/compatibility' */
@@ -94,9 +94,7 @@ function* compileSteps({ templates, flags, ...request }, target, compiler, isFor
  * @returns {Steps<BuiltModule>}
  */
 function* build(request, target, isForDevice) {
-  const compiler = findCompiler(
-    isForDevice ? Math.floor(addon().driverVersion() / 1000) : Infinity,
-  );
+  const compiler = isForDevice ? compilerForDriver() : findCompiler(Infinity);
   const entry = entryFor(request, target, compiler);
   const cached = entry && readEntry(entry);
   if (cached) return cached;

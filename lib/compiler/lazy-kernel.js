@@ -73,6 +73,16 @@ class LazyKernel {
     return kernel;
   }
 
+  /** Whether NVRTC is installed, for an add-on that has another way. */
+  static canCompile() {
+    try {
+      return Boolean(require('./nvrtc-search').compilerForDriver());
+    } catch (error) {
+      if (Object(error).code === 'ERR_CUDAJS_NO_NVRTC') return false;
+      throw error;
+    }
+  }
+
   /**
    * Compiles those that are not loaded yet, side by side.
    * @param {LazyKernel[]} kernels

@@ -4,7 +4,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { standIn } = require('../native/addon');
+const { addon, standIn } = require('../native/addon');
 const { noNvrtcError } = require('../util/error');
 const { entriesLike, majorOf, searchForLibrary } = require('../util/library-search');
 
@@ -92,4 +92,7 @@ function findCompiler(newestMajor) {
   return compiler;
 }
 
+const compilerForDriver = () => findCompiler(Math.floor(addon().driverVersion() / 1000));
+
+exports.compilerForDriver = compilerForDriver;
 exports.findCompiler = findCompiler;

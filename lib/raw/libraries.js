@@ -2,14 +2,8 @@
 
 // The libraries behind `driver`, `runtime` and `nvrtc`, and the optional ones.
 
-const { findCompiler } = require('../compiler/nvrtc-search');
-const {
-  addon,
-  addonWithoutDriver,
-  isAvailable,
-  loadedDriver,
-  standIn,
-} = require('../native/addon');
+const { compilerForDriver, findCompiler } = require('../compiler/nvrtc-search');
+const { addonWithoutDriver, isAvailable, loadedDriver, standIn } = require('../native/addon');
 const { findOptionalLibrary } = require('../native/optional-libraries');
 const { CUDAError, statusError } = require('../util/error');
 const { searchForLibrary } = require('../util/library-search');
@@ -43,9 +37,7 @@ function openRuntime({ toolkit }) {
 }
 
 function openNvrtc() {
-  const { path, builtins } = findCompiler(
-    isAvailable() ? Math.floor(addon().driverVersion() / 1000) : Infinity,
-  );
+  const { path, builtins } = isAvailable() ? compilerForDriver() : findCompiler(Infinity);
   addonWithoutDriver().compilerDescribe(path, builtins);
   return path;
 }

@@ -75,6 +75,10 @@ function assertNone(edges, isWrong) {
   assert.deepEqual(edges.filter(isWrong), []);
 }
 
+/** A folder that is empty does not count, since moving files may leave one behind. */
+const membersOf = (folder) =>
+  [...new Set(filesIn(folder, /./).map((file) => file.split('/')[1]))].sort();
+
 describe('the layers', () => {
   it('are checked by a search that does find a circle', () => {
     const edges = ['ab', 'bc', 'cd', 'db'].map((pair) => [...pair]);
@@ -86,7 +90,7 @@ describe('the layers', () => {
     const withinLib = requires.filter(([, to]) => to.startsWith('lib/'));
 
     it('hold every file', () => {
-      assert.deepEqual(fs.readdirSync(`${ROOT}/lib`).sort(), JS_LAYERS.toSorted());
+      assert.deepEqual(membersOf('lib'), JS_LAYERS.toSorted());
     });
 
     it('use only those before them', () => {
@@ -126,10 +130,7 @@ describe('the layers', () => {
 
   describe('of src/', () => {
     it('hold every file but the entry point', () => {
-      assert.deepEqual(
-        fs.readdirSync(`${ROOT}/src`).sort(),
-        [...C_LAYERS, ...C_ADDONS, 'emulator', 'addon.c'].sort(),
-      );
+      assert.deepEqual(membersOf('src'), [...C_LAYERS, ...C_ADDONS, 'emulator', 'addon.c'].sort());
     });
 
     it('include only those before them, and never an add-on or the emulator', () => {

@@ -17,3 +17,5 @@ exports.SCAN_RUN = 15;
 exports.SHORT_TILE = 2048;
 /** The elements that one thread takes in a pass of the radix sort. */
 exports.RADIX_ROUNDS = 16;
+/** The side of the square of threads in a block of our own matrix product. */
+exports.PRODUCT_LANES = 16;

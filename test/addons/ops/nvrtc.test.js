@@ -18,6 +18,7 @@ function everyKind(half, brain, double, byte) {
     ops.copy(brain(64, 64).transpose()),
     ops.argmax(half(99_999, 16), { axis: 0 }),
     ops.sum(ops.multiply(half(512, 1, 8), half(512, 8)), { axis: 2 }),
+    ops.linear(half(4, 8), half(4, 8), { activation: 'gelu' }),
     ops.layerNorm(double(20_000)),
     ops.layerNorm(half(4, 64), { weight: half(64) }),
     ops.softmax(brain(4, 64)),

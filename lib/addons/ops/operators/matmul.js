@@ -2,8 +2,10 @@
 
 // Matrix products with NumPy's rules.
 
+const { LazyKernel } = require('../../../internal');
 const { matrixOf, multiplyByCublas } = require('../libraries/cublas');
 const { LayerNode } = require('../nodes/layer');
+const { isSmallProduct, multiplyByKernel } = require('../nodes/product');
 const { operator } = require('../planning/operator');
 const { broadcastShape, packedStrides, show, sizeOf } = require('../shapes');
 const { checkFlag, checkFloats, checkGradient, checkSameType } = require('./checks');
@@ -46,9 +48,13 @@ function multiply(call, a, b) {
   // cuBLASLt's GELU is an approximation, which only 16 bits cannot tell from the real one.
   const activations = a.type.bytes === 2 ? ['Relu', 'Gelu'] : ['Relu'];
   call.trace.add(
-    new LayerNode('product', [left, right], out, activations, (program, target, epilogue) =>
-      multiplyByCublas(program, [target, left, right], epilogue, tf32),
-    ),
+    new LayerNode('product', [left, right], out, activations, (program, target, epilogue) => {
+      const regions = [target, left, right];
+      if (!isSmallProduct(target, left) || !LazyKernel.canCompile())
+        return multiplyByCublas(program, regions, epilogue, tf32);
+      multiplyByKernel(program, regions, epilogue);
+      return true;
+    }),
   );
   return result;
 }
