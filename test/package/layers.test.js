@@ -77,7 +77,7 @@ function assertNone(edges, isWrong) {
 
 /** A folder that is empty does not count, since moving files may leave one behind. */
 const membersOf = (folder) =>
-  [...new Set(filesIn(folder, /./).map((file) => file.split('/')[1]))].sort();
+  [...new Set(filesIn(folder, /\.\w+$/).map((file) => file.split('/')[1]))].sort();
 
 describe('the layers', () => {
   it('are checked by a search that does find a circle', () => {
