@@ -9,7 +9,14 @@ const cuda = require('cudajs');
 const { Tensor } = require('cudajs/ops');
 const { ROOT } = require('../support');
 
-const read = (file) => fs.readFileSync(path.join(ROOT, file), 'utf8').replace(/\/\*[^]*?\*\//g, '');
+/** A file's text, with that of each file that it passes on in place of the line that does so. */
+const textOf = (file) =>
+  fs
+    .readFileSync(path.resolve(ROOT, file), 'utf8')
+    .replace(/^export \* from '(.*)\.js';$/gm, (_, other) =>
+      textOf(path.join(path.dirname(file), `${other}.d.ts`)),
+    );
+const read = (file) => textOf(file).replace(/\/\*[^]*?\*\//g, '');
 const MAIN = read('index.d.ts');
 const sorted = (names) => [...new Set(names)].sort();
 
@@ -144,7 +151,7 @@ describe('the typings', () => {
       'build/api/nvrtc',
     ];
     for (const file of files) {
-      const lines = fs.readFileSync(path.join(ROOT, `${file}.d.ts`), 'utf8').split('\n');
+      const lines = textOf(`${file}.d.ts`).split('\n');
       let isInBody = false;
       const bare = lines.filter((line, i) => {
         if (/^\S/.test(line))

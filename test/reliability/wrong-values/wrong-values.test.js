@@ -61,7 +61,7 @@ describe('wrong values', function () {
 
   for (const [i, entry] of ENTRIES.entries()) {
     it(`get a clear refusal from every member of ${entry}, and never a crash`, async () => {
-      const book = `${__dirname}/recipes/${path.basename(entry)}.js`;
+      const book = `${__dirname}/recipes/${path.basename(entry)}`;
       assert.deepEqual(await faultsOf(entry, ENTRIES.slice(0, i), book), []);
     });
   }

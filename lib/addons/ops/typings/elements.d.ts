@@ -1,0 +1,25 @@
+import type { ArrayOf, DType, TypedArray, Unshared } from '../../../../index.js';
+import type { Tensor } from './tensor.js';
+
+// A tensor's type says what `toArray()` gives. Where that is not known it is `any`, so that a plain
+// `Tensor` and a specific one can each be assigned to the other.
+export type IfKnown<Host, Then, Otherwise = any> = 0 extends 1 & Host ? Otherwise : Then;
+export type Floats = Unshared<Float32Array> | Unshared<Float64Array>;
+export type HostOf<X> =
+  X extends Tensor<infer Host>
+    ? Host
+    : X extends { toArray(): infer Host extends TypedArray }
+      ? TypedArray extends Host
+        ? any
+        : Host
+      : never;
+export type RealHost<Host> = IfKnown<Host, Host extends Floats ? Host : Unshared<Float64Array>>;
+export type SumHost<Host> = IfKnown<
+  Host,
+  Host extends Floats ? Host : Unshared<BigInt64Array> | Unshared<BigUint64Array>
+>;
+export type HostOfType<Type> = Type extends DType
+  ? HostOf<ArrayOf<Type>>
+  : Type extends abstract new (length: number) => infer Made
+    ? HostOf<Made>
+    : never;
