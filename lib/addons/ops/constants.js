@@ -13,6 +13,10 @@ exports.PACK_BYTES = 16;
 exports.TRANSPOSE_TILE = 64;
 /** The elements that one thread of a scan sums. It is odd, so that runs start in different banks. */
 exports.SCAN_RUN = 15;
+/** The elements that one thread looks at, to keep those that a mask marks. */
+exports.COMPACT_ROUNDS = 16;
+/** The values that one thread looks up, or adds to their places, at once. */
+exports.LOOKUP_ROUNDS = 4;
 /** The elements that one block sorts in shared memory. */
 exports.SHORT_TILE = 2048;
 /** The elements that one thread takes in a pass of the radix sort. */

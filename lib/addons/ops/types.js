@@ -48,6 +48,15 @@ const commonType = (types) =>
 const realType = (type) => (type.isFloat ? type : DTYPES.float64);
 
 /**
+ * A scalar has no say in a result's type, but a fraction makes float64 of integers.
+ * @type {(type: DType, operands: unknown[]) => DType}
+ */
+const typeBeside = (type, operands) =>
+  operands.some((each) => typeof each === 'number' && !Number.isInteger(each))
+    ? realType(type)
+    : type;
+
+/**
  * For kernels that only move elements, and so serve every type of one size.
  * @param {DType} type
  */
@@ -93,6 +102,7 @@ exports.promoted = promoted;
 exports.realType = realType;
 exports.roundedTo = roundedTo;
 exports.summed = summed;
+exports.typeBeside = typeBeside;
 exports.typeNames = typeNames;
 exports.widened = widened;
 exports.wordOf = wordOf;

@@ -92,6 +92,28 @@ __device__ inline Pack<T, Width> load_repeated(const T *at) {
   return pack;
 }
 
+// Stands for a pointer into an array whose elements are their own positions.
+struct Counter {
+  Int position;
+
+  __device__ Counter operator+(Int step) const {
+    return {position + step};
+  }
+};
+
+template <int Width>
+__device__ inline Pack<Int, Width> load_pack(Counter at) {
+  Pack<Int, Width> pack;
+#pragma unroll
+  for (int i = 0; i < Width; i++) pack.items[i] = at.position + i;
+  return pack;
+}
+
+template <int Width>
+__device__ inline Pack<Int, Width> load_repeated(Counter at) {
+  return load_repeated<Width>(&at.position);
+}
+
 template <class Out, class T, int Width>
 __device__ inline void store_pack(Out *at, const Pack<T, Width> &values) {
   Pack<Out, Width> pack;

@@ -4,11 +4,14 @@
 #include "functions.cuh"
 #include "moments.cuh"
 
-// Merging an element twice must do no harm, unless the fold starts from zero.
+// Merging an element twice must do no harm, unless the fold has an identity to start from.
 template <class T>
 struct Sum {
   using State = T;
-  static constexpr bool starts_from_zero = true;
+  static constexpr bool has_identity = true;
+  __device__ static State identity() {
+    return {};
+  }
   __device__ static State of(T x, Int) {
     return x;
   }
@@ -20,11 +23,24 @@ struct Sum {
   }
 };
 
+template <class T>
+struct Product : Sum<T> {
+  __device__ static T identity() {
+    return 1;
+  }
+  __device__ static T merge(T a, T b) {
+    return a * b;
+  }
+};
+
 // Its result is a pair: the mean, and the variance.
 template <class T>
 struct Spread {
   using State = Moments<T>;
-  static constexpr bool starts_from_zero = true;
+  static constexpr bool has_identity = true;
+  __device__ static State identity() {
+    return {};
+  }
   __device__ static State of(T x, Int) {
     return {x, x * x};
   }
@@ -36,10 +52,14 @@ struct Spread {
   }
 };
 
+// With no identity, `identity` only fills a state that is never read.
 template <class T, bool IsMax>
 struct Extreme {
   using State = T;
-  static constexpr bool starts_from_zero = false;
+  static constexpr bool has_identity = false;
+  __device__ static State identity() {
+    return {};
+  }
   __device__ static State of(T x, Int) {
     return x;
   }
@@ -58,7 +78,10 @@ struct Position {
     T value;
     Int index;
   };
-  static constexpr bool starts_from_zero = false;
+  static constexpr bool has_identity = false;
+  __device__ static State identity() {
+    return {};
+  }
   __device__ static State of(T x, Int index) {
     return {x, index};
   }

@@ -4,10 +4,10 @@
 #include "elements.cuh"
 
 // Numbers the blocks in the order in which they start, so that none waits for one that has not.
-template <class Counter>
-__device__ inline unsigned take_turn(Counter *counter) {
+template <class Count>
+__device__ inline unsigned take_turn(Count *counter) {
   __shared__ unsigned turn;
-  if (threadIdx.x == 0) turn = unsigned(atomicAdd(counter, Counter(1)));
+  if (threadIdx.x == 0) turn = unsigned(atomicAdd(counter, Count(1)));
   __syncthreads();
   return turn;
 }

@@ -1,22 +1,27 @@
 #pragma once
 
-#include "elements.cuh"
+#include "folds.cuh"
 
-// The sum of what the block's earlier threads pass.
-template <class T>
-__device__ inline T sum_before(T own) {
-  __shared__ T warp_sums[BLOCK / 32];
+// The fold of what the block's earlier threads pass.
+template <class Fold, class T>
+__device__ inline T fold_before(T own) {
+  __shared__ T of_warps[BLOCK / 32];
   const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
   T through = own;
   for (int step = 1; step < 32; step *= 2) {
     const T below = __shfl_up_sync(~0U, through, step);
-    if (lane >= step) through += below;
+    if (lane >= step) through = Fold::merge(through, below);
   }
-  if (lane == 31) warp_sums[warp] = through;
+  if (lane == 31) of_warps[warp] = through;
   // Subtracting `own` would turn an infinity into NaN.
   T before = __shfl_up_sync(~0U, through, 1);
-  if (lane == 0) before = 0;
+  if (lane == 0) before = Fold::identity();
   __syncthreads();
-  for (int earlier = 0; earlier < warp; earlier++) before += warp_sums[earlier];
+  for (int earlier = 0; earlier < warp; earlier++) before = Fold::merge(before, of_warps[earlier]);
   return before;
+}
+
+template <class T>
+__device__ inline T sum_before(T own) {
+  return fold_before<Sum<T>>(own);
 }

@@ -20,7 +20,9 @@ __global__ void __launch_bounds__(BLOCK)
   const auto corner =
       locate(others, outer).moved(down, first_row).moved(across, index - band * across.size);
 
-  typename Fold::State states[Rows][Width] = {};
+  typename Fold::State states[Rows][Width];
+#pragma unroll
+  for (int n = 0; n < Rows * Width; n++) states[n / Width][n % Width] = Fold::identity();
   const auto fold = [&](int i, bool is_first) {
     const auto places = corner.moved(reduced, i);
 #pragma unroll
@@ -33,9 +35,9 @@ __global__ void __launch_bounds__(BLOCK)
       }
     }
   };
-  if (!Fold::starts_from_zero) fold(0, true);
+  if (!Fold::has_identity) fold(0, true);
 #pragma unroll 2
-  for (int i = !Fold::starts_from_zero; i < int(reduced.size); i++) fold(i, false);
+  for (int i = !Fold::has_identity; i < int(reduced.size); i++) fold(i, false);
 
 #pragma unroll
   for (int row = 0; row < Rows; row++) {

@@ -30,7 +30,9 @@ __global__ void reduce(Formula formula, Out *out, void *parts, Int results, Int 
   using Values = Pack<typename Formula::Value, Width>;
   const Team team(team_size, is_across);
   const bool is_active = team.result < results;
-  States states = {};
+  States states;
+#pragma unroll
+  for (State &state : states.items) state = Fold::identity();
   if (is_active) {
     const auto start = locate(kept, team.result);
     const auto fold = [&](const Values &pack, Int i) {
@@ -51,7 +53,7 @@ __global__ void reduce(Formula formula, Out *out, void *parts, Int results, Int 
       return fold(formula.template at<Width>(start.moved(reduced, i)), i);
     };
 
-    if (!Fold::starts_from_zero) states = take(0);
+    if (!Fold::has_identity) states = take(0);
     const Int end = min((blockIdx.y + 1) * share, length), hop = team.size;
     Int i = blockIdx.y * share + team.member;
     // Four loads are in flight at once, and adding them up first keeps more digits.
@@ -89,9 +91,9 @@ __global__ void join_parts(Int results, Int count, int team_size, double divisor
   const Team team(team_size, false);
   const State *own = static_cast<const State *>(parts) + team.result * count;
   const bool is_active = team.result < results;
-  State state{};
+  State state = Fold::identity();
   if (is_active) {
-    if (!Fold::starts_from_zero) state = own[0];
+    if (!Fold::has_identity) state = own[0];
 #pragma unroll 4
     for (Int i = team.member; i < count; i += team.size) state = Fold::merge(state, own[i]);
   }

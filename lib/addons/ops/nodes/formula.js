@@ -23,8 +23,8 @@ function writeFormula(root, isRepeated) {
   }
 
   let [members, loads, steps, flat] = ['', '', '', ''];
-  regions.forEach(({ type }, n) => {
-    members += `  const ${cName(type)} *in${n};\n`;
+  regions.forEach(({ type, variable }, n) => {
+    members += `  ${variable.isCounter ? 'Counter ' : `const ${cName(type)} *`}in${n};\n`;
     const load = isRepeated[n] ? 'load_repeated' : 'load_pack';
     loads += `    const auto pack${n} = ${load}<Width>(in${n} + places.at[${n}]);\n`;
     flat += isRepeated[n] ? '0, ' : 'i, ';

@@ -19,9 +19,9 @@ const { reducePairs } = require('./reduce-pairs');
 /**
  * @typedef {object} Reduction
  * @property {number[]} axes
- * @property {'Sum' | 'Spread' | 'Extreme' | 'Position'} [fold] by default a sum
+ * @property {'Sum' | 'Product' | 'Spread' | 'Extreme' | 'Position'} [fold] by default a sum
  * @property {boolean} [isMax] for the last two
- * @property {number} [divisor] for the first two
+ * @property {number} [divisor] for a sum or a spread
  */
 
 const WARP = 32;

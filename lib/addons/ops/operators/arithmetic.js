@@ -7,11 +7,12 @@ const { same } = require('../planning/call');
 const { Varying, apply } = require('../planning/expression');
 const { operator } = require('../planning/operator');
 const { Region } = require('../planning/region');
-const { roundedTo, widened } = require('../types');
-const { checkFloats, checkIntegers, checkSameType, checkScalar, checkTensor } = require('./checks');
+const { cName, commonType, realType, roundedTo, typeBeside, widened } = require('../types');
+const { checkFloats, checkIntegers, checkMask, checkScalar, checkTensor } = require('./checks');
 
 /** @import { DType } from '../../../internal' */
 /** @import { Call } from '../planning/call' */
+/** @import { Operation } from '../planning/expression' */
 /** @import { Conversion } from '../planning/trace' */
 /** @typedef {Region | Varying | number | bigint} Operand */
 /**
@@ -20,6 +21,9 @@ const { checkFloats, checkIntegers, checkSameType, checkScalar, checkTensor } = 
  */
 
 const LEAST_NORMAL_HALF = 2 ** -14;
+/** The functions that have another form for a type, whose name in C comes before their own. */
+const OWN_FORMS = /^(Clamped(Pow|ShiftLeft|BitwiseInvert)|(Half|BFloat16)Nextafter)$/;
+const COMPARISONS = /^(Equal|NotEqual|Less|Greater)/;
 
 /** @type {(name: string, value: unknown, kind: Kind) => Operand} */
 function checkOperand(name, value, kind) {
@@ -48,7 +52,7 @@ const conversionTo = (type, kind) => ({
 });
 
 /**
- * The tensors' type, but a fraction makes float64 of integers.
+ * The tensors' common type, but a fraction makes float64 of integers.
  * @param {Operand[]} operands
  * @param {Kind} kind
  */
@@ -56,14 +60,12 @@ function typeFor(operands, kind) {
   const tensors = operands.filter((operand) => operand instanceof Region);
   if (tensors.length === 0)
     throw new TypeError('At least one operand must be a Tensor or a CUDAArray');
-  checkSameType(tensors);
-  const [{ type }] = tensors;
-  const hasFraction = operands
-    .map((operand) => (operand instanceof Varying ? operand.value : operand))
-    .some((value) => typeof value === 'number' && !Number.isInteger(value));
-  return !type.isFloat && kind !== 'integers' && (kind === 'real' || hasFraction)
-    ? DTYPES.float64
-    : type;
+  const type = commonType(tensors.map((tensor) => tensor.type));
+  if (kind === 'integers' && type.isFloat)
+    throw new TypeError(`No integer type holds both ${tensors.join(' and ')}. Use cast()`);
+  if (kind === 'real') return realType(type);
+  const values = operands.map((operand) => (operand instanceof Varying ? operand.value : operand));
+  return kind === 'integers' ? type : typeBeside(type, values);
 }
 
 /**
@@ -78,9 +80,23 @@ function applyTo(call, name, operands, kind, tests = []) {
   const inputs = operands.map((operand) =>
     operand instanceof Region ? operand : call.scalar(operand, conversionTo(type, kind)),
   );
-  const mayOverflow = type === DTYPES.uint8clamped && (name === 'Pow' || name === 'ShiftLeft');
-  const formula = apply(mayOverflow ? `Clamped${name}` : name, widened(type), ...tests, ...inputs);
+  const ownForm = cName(type) + name;
+  const formula =
+    (COMPARISONS.test(name) && type === DTYPES.float64 && compareMixedSigns(name, operands)) ||
+    apply(OWN_FORMS.test(ownForm) ? ownForm : name, widened(type), ...tests, ...inputs);
   return call.map(formula, kind === 'test' ? DTYPES.uint8 : type);
+}
+
+/**
+ * A signed integer and a uint64 have float64 in common, in which close values would be equal.
+ * @type {(name: string, operands: Operand[]) => Operation | undefined}
+ */
+function compareMixedSigns(name, [a, b]) {
+  if (!(a instanceof Region && b instanceof Region) || a.type.isFloat || b.type.isFloat)
+    return undefined;
+  return b.type.isUnsigned
+    ? apply(name, DTYPES.int32, apply('SignedOrder', DTYPES.uint64, a, b), 0)
+    : apply(name, DTYPES.int32, 0, apply('SignedOrder', DTYPES.uint64, b, a));
 }
 
 /**
@@ -108,9 +124,7 @@ const where = operator({
   arity: 3,
   varying: [1, 2],
   build(call, given, a, b) {
-    const test = checkTensor('test', given);
-    if (test.type.bytes > 1)
-      throw new TypeError(`test must hold bytes, as comparisons give, but is ${test}`);
+    const test = checkMask('test', given);
     return applyTo(
       call,
       'Where',
@@ -118,6 +132,18 @@ const where = operator({
       'any',
       [test],
     );
+  },
+});
+
+const clip = operator({
+  arity: 3,
+  varying: [0, 1, 2],
+  build(call, ...args) {
+    const operands = ['x', 'low', 'high'].flatMap((name, i) =>
+      i > 0 && args[i] == null ? [] : checkOperand(name, args[i], 'any'),
+    );
+    const oneSided = args[1] == null ? 'Minimum' : 'Maximum';
+    return applyTo(call, ['Same', oneSided, 'Clip'][operands.length - 1], operands, 'any');
   },
 });
 
@@ -129,6 +155,10 @@ const cast = operator({
 const copy = operator({ arity: 1, build: (call, x) => call.copy(checkTensor('x', x)) });
 
 exports.cast = cast;
+exports.checkOperand = checkOperand;
+exports.clip = clip;
+exports.conversionTo = conversionTo;
 exports.copy = copy;
 exports.elementwise = elementwise;
+exports.typeFor = typeFor;
 exports.where = where;

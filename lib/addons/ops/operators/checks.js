@@ -17,6 +17,20 @@ function checkTensor(name, value) {
   throw typeError(name, 'a Tensor or a CUDAArray', value);
 }
 
+/** @type {(name: string, list: unknown) => Region[]} */
+function checkTensors(name, list) {
+  if (!Array.isArray(list) || list.length === 0)
+    throw typeError(name, 'an array of one or more', list);
+  return list.map((tensor, i) => checkTensor(`${name}[${i}]`, tensor));
+}
+
+/** @type {(name: string, value: unknown) => Region} */
+function checkMask(name, value) {
+  const mask = checkTensor(name, value);
+  if (mask.type.bytes === 1) return mask;
+  throw new TypeError(`${name} must hold bytes, as comparisons give, but is ${mask}`);
+}
+
 /** @param {Region[]} tensors */
 function checkSameType(tensors) {
   const other = tensors.find(({ type }) => type !== tensors[0].type);
@@ -53,20 +67,29 @@ function checkReal(name, value, least = -Infinity, most = Infinity) {
 const checkFlag = ({ options }, name) =>
   options[name] !== undefined && checkBoolean(name, options[name]);
 
-/** @type {(scalar: number | bigint, type: DType) => number | bigint} */
-function checkScalar(scalar, type) {
-  if (type.isFloat) return scalar;
+/** @type {(type: DType, scalar: number | bigint) => boolean} */
+function canHold(type, scalar) {
+  if (type.isFloat) return true;
   const end = 2 ** (8 * type.bytes - (type.isUnsigned ? 0 : 1));
   const isWhole = typeof scalar === 'bigint' || Number.isInteger(scalar);
-  if (isWhole && scalar < end && scalar >= (type.isUnsigned ? 0 : -end)) return scalar;
+  return isWhole && scalar < end && scalar >= (type.isUnsigned ? 0 : -end);
+}
+
+/** @type {(scalar: number | bigint, type: DType, name?: string) => number | bigint} */
+function checkScalar(scalar, type, name) {
+  if (canHold(type, scalar)) return scalar;
+  if (name) throw rangeError(name, `a value of ${type.name}`, scalar);
   throw rangeError(`A scalar beside ${type.name}`, 'a value of that type', scalar);
 }
 
+exports.canHold = canHold;
 exports.checkFlag = checkFlag;
 exports.checkFloats = checkFloats;
 exports.checkGradient = checkGradient;
 exports.checkIntegers = checkIntegers;
+exports.checkMask = checkMask;
 exports.checkReal = checkReal;
 exports.checkSameType = checkSameType;
 exports.checkScalar = checkScalar;
 exports.checkTensor = checkTensor;
+exports.checkTensors = checkTensors;

@@ -1,11 +1,8 @@
 'use strict';
 
-// Operators that only move elements.
+// Reads elements at the positions that another tensor gives.
 
-const { check } = require('../../../internal');
 const { axesStruct, inPacks, packWidth } = require('../nodes/axes');
-const { same } = require('../planning/call');
-const { apply } = require('../planning/expression');
 const { operator } = require('../planning/operator');
 const { blocksFor } = require('../planning/program');
 const {
@@ -13,22 +10,19 @@ const {
   broadcastStrides,
   checkAxis,
   checkShape,
-  isSameShape,
   mergeAxes,
   packedStrides,
   show,
 } = require('../shapes');
-const { bitsName, cName, widened } = require('../types');
-const { checkIntegers, checkSameType, checkScalar, checkTensor } = require('./checks');
-
-const { checkInteger, typeError } = check;
+const { bitsName, cName } = require('../types');
+const { checkIntegers, checkTensor } = require('./checks');
 
 /** @import { Call } from '../planning/call' */
 /** @import { Region } from '../planning/region' */
 /** @import { Shape } from '../shapes' */
 
 /** @type {((index: number, length: number) => string)[]} */
-const CHECKS = [
+const INDEX_CHECKS = [
   (index, length) => `Index ${index} is out of bounds for an axis of ${length} elements`,
 ];
 
@@ -53,7 +47,7 @@ function gatherOver(call, x, axis, { shape, indices, strides }) {
     program.launch(
       'gather',
       `gather<Pack<${bitsName(x.type)}, ${width}>, ${cName(indices.type)}>`,
-      { grid: blocksFor(count), checks: CHECKS },
+      { grid: blocksFor(count), checks: INDEX_CHECKS },
       [count, gathered.size, gathered.steps[0] / width, axesStruct(axes, 2), out, x, indices],
     );
   });
@@ -80,84 +74,30 @@ const gather = operator({
   },
 });
 
+/** @type {(call: Call, x: Region, indices: Region, axis: number) => Region} */
+function takeAlong(call, x, indices, axis) {
+  const zeros = (/** @type {Shape} */ shape) => shape.map(() => 0);
+  const shape = checkShape(x.shape.toSpliced(axis, 1, ...indices.shape));
+  const strides = [
+    x.strides.toSpliced(axis, 1, ...zeros(indices.shape)),
+    zeros(x.shape).toSpliced(axis, 1, ...indices.strides),
+  ];
+  return gatherOver(call, x, axis, { shape, indices, strides });
+}
+
 const take = operator({
   arity: 2,
   options: ['axis'],
   build(call, given, givenIndices) {
     const [x, indices] = [checkTensor('x', given), checkIntegers('indices', givenIndices)];
-    const { axis: chosen = 0 } = call.options;
-    const axis = checkAxis(chosen, x.shape);
-    const zeros = (/** @type {Shape} */ shape) => shape.map(() => 0);
-    const shape = checkShape(x.shape.toSpliced(axis, 1, ...indices.shape));
-    const strides = [
-      x.strides.toSpliced(axis, 1, ...zeros(indices.shape)),
-      zeros(x.shape).toSpliced(axis, 1, ...indices.strides),
-    ];
-    return gatherOver(call, x, axis, { shape, indices, strides });
+    const { axis = 0 } = call.options;
+    return takeAlong(call, x, indices, checkAxis(axis, x.shape));
   },
 });
 
-/** @type {(call: Call, out: Region, part: Region, corner: number[]) => void} */
-function place(call, out, part, corner) {
-  const offset = corner.reduce((sum, at, axis) => sum + at * out.strides[axis], 0);
-  call.fill(out.with(part.shape, out.strides, offset), same(part));
-}
-
-const concat = operator({
-  arity: 1,
-  options: ['axis'],
-  build(call, tensors) {
-    if (!Array.isArray(tensors) || tensors.length === 0)
-      throw typeError('tensors', 'an array of one or more', tensors);
-    const parts = tensors.map((tensor, i) => checkTensor(`tensors[${i}]`, tensor));
-    const [[{ shape, type }], { axis: chosen = 0 }] = [parts, call.options];
-    checkSameType(parts);
-    const axis = checkAxis(chosen, shape);
-    const misfit = parts.find(
-      (part) => !isSameShape(part.shape, shape.with(axis, part.shape[axis])),
-    );
-    if (misfit) {
-      throw new RangeError(
-        `The shapes ${show(shape)} and ${show(misfit.shape)} must agree on every axis but ${axis}`,
-      );
-    }
-    const total = parts.reduce((sum, part) => sum + part.shape[axis], 0);
-    const out = call.trace.allocate(shape.with(axis, total), type);
-    const corner = shape.map(() => 0);
-    for (const part of parts) {
-      place(call, out, part, corner);
-      corner[axis] += part.shape[axis];
-    }
-    return out;
-  },
-});
-
-/** @type {(call: Call, x: Region, before: number[], after: number[], value: number | bigint) => Region} */
-function padded(call, x, before, after, value) {
-  const shape = checkShape(x.shape.map((size, axis) => before[axis] + size + after[axis]));
-  const out = call.map(apply('Same', widened(x.type), value), x.type, shape);
-  place(call, out, x, before);
-  return out;
-}
-
-const pad = operator({
-  arity: 2,
-  options: ['value'],
-  build(call, given, widths) {
-    const [x, { value = 0 }] = [checkTensor('x', given), call.options];
-    if (!Array.isArray(widths) || widths.length !== x.shape.length)
-      throw typeError('widths', `[before, after] for each axis of ${show(x.shape)}`, widths);
-    const [before, after] = [0, 1].map((side) =>
-      x.shape.map((_, axis) => checkInteger(`widths[${axis}][${side}]`, widths[axis]?.[side])),
-    );
-    if (typeof value !== 'number' && typeof value !== 'bigint')
-      throw typeError('value', 'a number', value);
-    return padded(call, x, before, after, checkScalar(value, x.type));
-  },
-});
-
-exports.concat = concat;
+exports.INDEX_CHECKS = INDEX_CHECKS;
 exports.gather = gather;
-exports.pad = pad;
-exports.padded = padded;
+// Pooling reads this name here.
+exports.padded = require('./joining').padded;
 exports.take = take;
+exports.takeAlong = takeAlong;

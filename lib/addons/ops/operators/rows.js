@@ -1,6 +1,6 @@
 'use strict';
 
-// Running sums and sorts, which work along one axis.
+// Running sums and products, and sorts, which work along one axis.
 
 const { DTYPES, check } = require('../../../internal');
 const { BLOCK, SCAN_RUN } = require('../constants');
@@ -9,11 +9,14 @@ const { isWorthSelecting, selectFirst, sortRows } = require('../nodes/sort');
 const { operator } = require('../planning/operator');
 const { blocksFor } = require('../planning/program');
 const { around, checkAxis } = require('../shapes');
-const { cName, summed, typeNames, widened } = require('../types');
+const { cName, widened } = require('../types');
 const { checkFlag, checkTensor } = require('./checks');
+const { joined } = require('./joining');
+const { termsOf } = require('./reductions');
 
 const { checkBoolean, checkInteger } = check;
 
+/** @import { DType } from '../../../internal' */
 /** @import { Call } from '../planning/call' */
 /** @import { Program } from '../planning/program' */
 /** @import { Region } from '../planning/region' */
@@ -21,6 +24,9 @@ const { checkBoolean, checkInteger } = check;
 const SCAN_TILE = SCAN_RUN * BLOCK;
 /** A thread sums a whole line if it is this short, or if there are enough lines side by side. */
 const [SHORT_LINE, MANY_LINES] = [64, 4096];
+
+/** @type {(type: DType) => DType} the type in which a scan works, which has at least 32 bits */
+const scanned = (type) => (widened(type).bytes < 4 ? DTYPES.int32 : widened(type));
 
 /**
  * Lets work on a contiguous matrix go along any axis of a tensor.
@@ -38,45 +44,60 @@ function alongRows(call, x, axis, compute) {
   });
 }
 
-/** @type {(program: Program, outputs: Region[], inputs: Region[]) => void} */
-function scanRows(program, [out], [x]) {
+/** @type {(program: Program, out: Region, x: Region, types: string) => void} */
+function scanRows(program, out, x, types) {
   const [rows, length] = x.shape;
   const tiles = Math.ceil(length / SCAN_TILE);
   // It has a count of turns, and a notice for each tile and each group, with a word for every 32 bits.
-  const words = 1 + (rows * (tiles + Math.floor(tiles / BLOCK)) * widened(out.type).bytes) / 4;
+  const words = 1 + (rows * (tiles + Math.floor(tiles / BLOCK)) * scanned(out.type).bytes) / 4;
   const board = tiles > 1 ? storeInto(program, program.allocate([words], DTYPES.uint64), 0) : null;
-  const instance = `scan_tiles<${typeNames(out.type)}, ${cName(x.type)}>`;
-  program.launch('scan', instance, { grid: rows * tiles }, [length, tiles, out, x, board]);
+  program.launch('scan', `scan_tiles<${types}>`, { grid: rows * tiles }, [
+    length,
+    tiles,
+    out,
+    x,
+    board,
+  ]);
 }
 
-const cumsum = operator({
-  arity: 1,
-  options: ['axis'],
-  build(call, given) {
-    const [tensor, { axis: chosen }] = [checkTensor('x', given), call.options];
-    const x = chosen === undefined ? call.reshape(tensor, [tensor.length]) : tensor;
-    const [axis, type] = [checkAxis(chosen ?? 0, x.shape), summed(x.type)];
-    const [outer, length, inner] = around(x.shape, axis);
-    if (length > SHORT_LINE && (inner === 1 || outer * inner < MANY_LINES))
-      return alongRows(call, x, axis, (rows) =>
-        call.compute('cumsum', [rows], [[rows.shape, type]], scanRows),
-      )[0];
-    const instance = `scan_serial<${typeNames(type)}, ${cName(x.type)}>`;
-    return call.compute(
-      'cumsum',
-      [call.contiguous(x)],
-      [[x.shape, type]],
-      (program, [out], [input]) =>
-        program.launch('scan', instance, { grid: blocksFor(outer * inner) }, [
-          outer * inner,
-          length,
-          inner,
-          out,
-          input,
-        ]),
+/** @type {(call: Call, x: Region, axis: number, type: DType, fold?: 'Sum' | 'Product') => Region} */
+function scanAlong(call, x, axis, type, fold = 'Sum') {
+  const [outer, length, inner] = around(x.shape, axis);
+  const types = `${fold}<${cName(scanned(type))}>, ${cName(type)}, ${cName(x.type)}`;
+  if (length > SHORT_LINE && (inner === 1 || outer * inner < MANY_LINES)) {
+    return alongRows(call, x, axis, (rows) =>
+      call.compute('scan', [rows], [[rows.shape, type]], (program, [out]) =>
+        scanRows(program, out, rows, types),
+      ),
     )[0];
-  },
-});
+  }
+  const lines = outer * inner;
+  return call.compute('scan', [call.contiguous(x)], [[x.shape, type]], (program, [out], [input]) =>
+    program.launch('scan', `scan_serial<${types}>`, { grid: blocksFor(lines) }, [
+      lines,
+      length,
+      inner,
+      out,
+      input,
+    ]),
+  )[0];
+}
+
+/** @param {'Sum' | 'Product'} fold */
+const cumulative = (fold) =>
+  operator({
+    arity: 1,
+    options: ['axis', 'type', 'includeInitial'],
+    build(call, given) {
+      const [[tensor, type], { axis: chosen }] = [termsOf(call, given), call.options];
+      const x = chosen === undefined ? call.reshape(tensor, [tensor.length]) : tensor;
+      const axis = checkAxis(chosen ?? 0, x.shape);
+      const result = scanAlong(call, x, axis, type, fold);
+      if (!checkFlag(call, 'includeInitial')) return result;
+      const initial = call.full(Number(fold === 'Product'), x.shape.with(axis, 1), type);
+      return joined(call, [initial, result], axis);
+    },
+  });
 
 /** @param {'values' | 'positions'} wanted */
 const sorting = (wanted) =>
@@ -128,6 +149,7 @@ const topk = operator({
   },
 });
 
-exports.cumsum = cumsum;
+exports.cumulative = cumulative;
+exports.scanAlong = scanAlong;
 exports.sorting = sorting;
 exports.topk = topk;

@@ -4,18 +4,19 @@
 // into the caller's own tensors is copied there last, and fusion removes that copy where it safely
 // can. So no operator has to think of an `out` that is strided, or that overlaps an input.
 
+const { DTYPES } = require('../../../internal');
 const { MapNode } = require('../nodes/map');
 const { ReduceNode } = require('../nodes/reduce');
 const { broadcastShape, isSameShape, show } = require('../shapes');
 const { widened } = require('../types');
 const { Scalar, Varying, apply, partsOf, substitute } = require('./expression');
 const { Node } = require('./node');
+const { Region } = require('./region');
 
 /** @import { DType } from '../../../internal' */
 /** @import { Reduction } from '../nodes/reduce' */
 /** @import { Shape } from '../shapes' */
 /** @import { Operation } from './expression' */
-/** @import { Region } from './region' */
 /** @import { Conversion, Trace } from './trace' */
 
 /** @param {Operation} formula */
@@ -26,6 +27,15 @@ const broadcast = (formula, shape) => substitute(formula, (region) => region.bro
 
 /** @param {Region} region */
 const same = (region) => apply('Same', widened(region.type), region);
+
+/** @type {(name: string, target: Region) => void} */
+function checkWritable(name, { length, shape, strides }) {
+  if (length > 0 && strides.some((stride, axis) => stride === 0 && shape[axis] > 1)) {
+    throw new RangeError(
+      `${name} must not be broadcast, since its elements would be written many times`,
+    );
+  }
+}
 
 class Call {
   /** @type {[target: Region, value: Region][]} */
@@ -69,6 +79,34 @@ class Call {
    */
   map(formula, type, shape = shapeOf(formula)) {
     return this.fill(this.trace.allocate(shape, type), formula);
+  }
+
+  /**
+   * @param {number | bigint | Scalar} value
+   * @param {Shape} shape
+   * @param {DType} type
+   */
+  full(value, shape, type) {
+    return this.map(apply('Same', widened(type), value), type, shape);
+  }
+
+  /**
+   * For a formula: the numbers from 0 up to `length`, which take no memory.
+   * @param {number} length
+   */
+  positions(length) {
+    const { variable } = this.trace.allocate([0], DTYPES.int64);
+    variable.isCounter = true;
+    return new Region(variable, [length]);
+  }
+
+  /**
+   * The region itself, if it has that type.
+   * @param {Region} region
+   * @param {DType} type
+   */
+  cast(region, type) {
+    return region.type === type ? region : this.map(same(region), type, region.shape);
   }
 
   /** @param {Region} region */
@@ -133,14 +171,7 @@ class Call {
       const Class = target.type === type ? RangeError : TypeError;
       throw new Class(`${name} must be ${type.name} ${show(shape)}, but is ${target}`);
     }
-    if (
-      target.length > 0 &&
-      target.strides.some((stride, axis) => stride === 0 && shape[axis] > 1)
-    ) {
-      throw new RangeError(
-        `${name} must not be broadcast, since its elements would be written many times`,
-      );
-    }
+    checkWritable(name, target);
     const total = accumulate ? this.map(apply('Add', widened(type), target, value), type) : value;
     this.#writes.push([target, total]);
     return target;
@@ -158,4 +189,5 @@ class Call {
 }
 
 exports.Call = Call;
+exports.checkWritable = checkWritable;
 exports.same = same;

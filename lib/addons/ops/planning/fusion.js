@@ -15,7 +15,8 @@ const { Region } = require('./region');
 /** Beyond these, a kernel would run short of registers, or take long to compile. */
 const [MAX_LEAVES, MAX_OPERATIONS] = [12, 96];
 /** Functions that are not worth computing again for each element that a value is broadcast to. */
-const COSTLY = /^(Pow|Exp|Log|Erf|Sigmoid|Tanh|Gelu|FloorDivide|Remainder)/;
+const COSTLY =
+  /^(Pow|Exp|Log(?!ical)|Erf|Sigmoid|Gelu|FloorDivide|Remainder|Hypot|A?(sin|cos|tan))/i;
 
 /** @param {Region} region */
 const bytesOf = ({ shape, strides, type }) =>

@@ -139,6 +139,7 @@ class Program {
     if (typeof arg !== 'object' || arg === null) return arg ?? null;
     if (arg instanceof Scalar)
       return arg.index === undefined ? wordOf(arg.type, arg.value) : { scalar: arg.index };
+    if (arg.variable.isCounter) return arg.offset;
     const step = this.steps.length;
     let use = this.#uses.get(arg.variable);
     if (!use) this.#uses.set(arg.variable, (use = { first: step, last: step, bindings: [] }));

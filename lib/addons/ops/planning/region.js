@@ -11,6 +11,8 @@ const { isSameShape, mergeAxes, packedStrides, show } = require('../shapes');
 
 /** Stands for an array: one of the caller's, or one that each run of the plan allocates. */
 class Variable {
+  /** Whether it has no memory, and each of its elements is its own position. Only formulas read one. */
+  isCounter = false;
   /** Whether the caller gets it. */
   isResult = false;
   /**

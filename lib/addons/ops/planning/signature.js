@@ -15,10 +15,8 @@ const { MAX_DEPTH, MAX_MEMBERS, isRecord, tooLargeError } = require('./tree');
 /** Up to this many tensors, searching a list for a repeated one is quicker than making a Map. */
 const SHORT_LIST = 8;
 
-const [ARRAY, TENSOR, REPEAT, STREAM, FUNCTION, REAL, WHOLE, LIST, RECORD, MAP, END] = Array.from(
-  { length: 11 },
-  () => new Mark(),
-);
+const [ARRAY, TENSOR, REPEAT, STREAM, FUNCTION, REAL, WHOLE, BIG, LIST, RECORD, MAP, END] =
+  Array.from({ length: 12 }, () => new Mark());
 
 /** @type {WeakMap<Function, number>} */
 const functionIds = new WeakMap();
@@ -62,7 +60,7 @@ class Signature {
   addVarying(value) {
     if (typeof value !== 'number' && typeof value !== 'bigint') return this.add(value);
     this.scalars.push(value);
-    this.key.addMark(typeof value === 'number' && !Number.isInteger(value) ? REAL : WHOLE);
+    this.key.addMark(typeof value === 'bigint' ? BIG : Number.isInteger(value) ? WHOLE : REAL);
   }
 
   /** @param {unknown} value */

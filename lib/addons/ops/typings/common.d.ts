@@ -1,5 +1,5 @@
 import type { CUDAArray, CUDAStream, DType, Unshared } from '../../../../index.js';
-import type { HostOf, RealHost, SumHost } from './elements.js';
+import type { Common, HostOf, HostOfType, RealHost, SumHost } from './elements.js';
 import type { Tensor } from './tensor.js';
 
 /** The size of each axis, outermost first. There may be up to 8. */
@@ -15,10 +15,14 @@ export type Outs<Name extends string> = Partial<Record<Name, TensorLike>>;
 /** A result of the operands' type. */
 export type Same<X> = Tensor<HostOf<X>>;
 /** A result that is float64 for integers. */
-export type Real<X> = Tensor<RealHost<HostOf<X>>>;
-/** A result of the operands' type, unless a fraction makes float64 of integers. */
+export type Real<X> = Tensor<RealHost<Common<HostOf<X>>>>;
+/** A result of the least type that holds the values of all the operands. */
+export type Promoted<X> = Tensor<Common<HostOf<X>>>;
+/** A result of the operands' common type, unless a fraction makes float64 of integers. */
 export type Mixed<X> = Tensor<
-  [Extract<X, number>] extends [never] ? HostOf<X> : HostOf<X> | RealHost<HostOf<X>>
+  [Extract<X, number>] extends [never]
+    ? Common<HostOf<X>>
+    : Common<HostOf<X>> | RealHost<Common<HostOf<X>>>
 >;
 /** A result that has 64 bits for integers. */
 export type Summed<X> = Tensor<SumHost<HostOf<X>>>;
@@ -34,6 +38,9 @@ export interface Options<Out = TensorLike> {
   /** Defaults to the capturing stream, or else to the device's default stream. */
   stream?: CUDAStream;
 }
+
+/** A result of the type that an option names, or else of a default one. */
+export type Typed<Type, Otherwise> = [Type] extends [never] ? Otherwise : Tensor<HostOfType<Type>>;
 
 /** The option of what works along one axis. */
 export interface Along {

@@ -13,6 +13,25 @@ export type HostOf<X> =
         ? any
         : Host
       : never;
+type IsSeveral<Host, All = Host> = Host extends unknown
+  ? [All] extends [Host]
+    ? false
+    : true
+  : never;
+type Bytes = Unshared<Uint8Array> | Unshared<Uint8ClampedArray> | Unshared<Int8Array>;
+// Beside a float, bytes take its type. Other pairs of types may need a third.
+export type Common<Host> = IfKnown<
+  Host,
+  IsSeveral<Host> extends false
+    ? Host
+    : [Exclude<Host, Bytes>] extends [Unshared<Float32Array>]
+      ? [Exclude<Host, Bytes>] extends [never]
+        ? TypedArray
+        : Unshared<Float32Array>
+      : Unshared<Float64Array> extends Host
+        ? Unshared<Float64Array>
+        : TypedArray
+>;
 export type RealHost<Host> = IfKnown<Host, Host extends Floats ? Host : Unshared<Float64Array>>;
 export type SumHost<Host> = IfKnown<
   Host,
