@@ -19,3 +19,5 @@ exports.SHORT_TILE = 2048;
 exports.RADIX_ROUNDS = 16;
 /** The side of the square of threads in a block of our own matrix product. */
 exports.PRODUCT_LANES = 16;
+/** The output channels that one thread of our own convolution takes. */
+exports.CONVOLVED_OUTPUTS = 4;

@@ -4,12 +4,14 @@
 
 const { elementwise } = require('./operators/arithmetic');
 const { convolution } = require('./operators/convolution');
+const loss = require('./operators/loss');
 const matmul = require('./operators/matmul');
 const normalization = require('./operators/normalization');
 const { globalPool, slidingPool } = require('./operators/pooling');
 const softmax = require('./operators/softmax');
 
-const [over1, over2] = [convolution(1), convolution(2)];
+const [over1, over2, over3] = [1, 2, 3].map((rank) => convolution(rank, false));
+const [transposed1, transposed2, transposed3] = [1, 2, 3].map((rank) => convolution(rank, true));
 const [slidingMax, slidingAverage] = [slidingPool('max'), slidingPool('average')];
 const [globalMax, globalAverage] = [globalPool('max'), globalPool('average')];
 
@@ -28,11 +30,19 @@ exports.conv1d = over1.forward;
 exports.conv1dBackward = over1.backward;
 exports.conv2d = over2.forward;
 exports.conv2dBackward = over2.backward;
+exports.conv3d = over3.forward;
+exports.conv3dBackward = over3.backward;
+exports.convTranspose1d = transposed1.forward;
+exports.convTranspose1dBackward = transposed1.backward;
+exports.convTranspose2d = transposed2.forward;
+exports.convTranspose2dBackward = transposed2.backward;
+exports.convTranspose3d = transposed3.forward;
+exports.convTranspose3dBackward = transposed3.backward;
 exports.attention = require('./operators/attention').attention;
 exports.softmax = softmax.softmax;
 exports.softmaxBackward = softmax.softmaxBackward;
-exports.crossEntropy = softmax.crossEntropy;
-exports.crossEntropyBackward = softmax.crossEntropyBackward;
+exports.crossEntropy = loss.crossEntropy;
+exports.crossEntropyBackward = loss.crossEntropyBackward;
 exports.layerNorm = normalization.layerNorm;
 exports.layerNormBackward = normalization.layerNormBackward;
 exports.rmsNorm = normalization.rmsNorm;

@@ -28,6 +28,8 @@ const { Library, inOrder, isRefusal, workspaceOf } = require('./library');
 const MAX_WORKSPACE_BYTES = 2 ** 25;
 /** @type {Record<string, string>} */
 const TYPES = { float16: '16F', bfloat16: '16BF', float32: '32F', float64: '64F' };
+/** @type {Record<string, string>} */
+const ACTIVATIONS = { Relu: 'RELU', Gelu: 'GELU', GeluTanh: 'GELU' };
 
 const cublas = new Library('cublasLt', abi.Library.CUBLAS_LT, 'cublasStatus_t');
 
@@ -134,21 +136,26 @@ function describeProduct(
 /**
  * @param {Program} program
  * @param {Region[]} regions the result and its two factors, for each of which there is a Matrix
- * @param {Epilogue} epilogue
  * @param {boolean} tf32
- * @returns {boolean} false if cuBLASLt has no kernel for it
+ * @param {Epilogue} [epilogue] either GELU becomes cuBLASLt's, which is the one by tanh
+ * @returns {boolean} false if cuBLASLt is absent, or has no kernel for it
  */
-function multiplyByCublas(program, regions, { bias, activation }, tf32) {
-  const [out, a, b] = regions;
+function multiplyByCublas(program, regions, tf32, epilogue) {
+  const [[out, a, b], { bias, activation }] = [regions, epilogue ?? {}];
   const product = {
     dtype: out.type.name,
     tf32,
     batches: sizeOf(out.shape.slice(0, -2)),
-    epilogue: [activation?.toUpperCase(), bias && 'BIAS'].filter(Boolean).join('_') || 'DEFAULT',
+    epilogue:
+      [activation && ACTIVATIONS[activation], bias && 'BIAS'].filter(Boolean).join('_') ||
+      'DEFAULT',
     matrices: regions.map((region) => /** @type {Matrix} */ (matrixOf(region))),
   };
   const routine = cublas.routineFor(program.device, product, describeProduct);
-  if (!routine) return false;
+  if (!routine) {
+    if (!epilogue) cublas.warnOfFallback(`product of ${a} and ${b}`);
+    return false;
+  }
   const { operation, layouts, algorithm, workspaceBytes } = routine.details;
   /** @type {Record<keyof typeof abi.Product, Argument | Argument[]>} */
   const parameters = {

@@ -1,19 +1,15 @@
 'use strict';
 
-// Convolutions by cuDNN, on tensors of four axes.
+// Convolutions by cuDNN, on tensors of four or five axes.
 
-const { describeRegion, runGraph } = require('./cudnn');
+const { packedStrides } = require('../shapes');
+const { cudnn, describeRegion, runGraph } = require('./cudnn');
 
+/** @import { Convolution } from '../nodes/convolution' */
 /** @import { Epilogue } from '../nodes/layer' */
 /** @import { Program } from '../planning/program' */
 /** @import { Region } from '../planning/region' */
 /** @import { Attributes, Descriptors, Graph, TensorDescription } from './cudnn' */
-/**
- * @typedef {object} Convolution
- * @property {keyof typeof DIRECTIONS} direction
- * @property {boolean} tf32
- * @property {Record<'stride' | 'padding' | 'dilation', number[]>} window
- */
 /** @typedef {Convolution & { tensors: TensorDescription[], hasRelu: boolean }} Problem */
 
 /** Each one's descriptor, the stem of its attributes, and its tensors with the result first. */
@@ -43,7 +39,7 @@ function describeGraph(descriptors, { direction, tf32, window, tensors, hasRelu 
   const sliding = descriptors.make('CONVOLUTION', {
     COMP_TYPE: descriptors.dataType(worked),
     CONV_MODE: ['CONVOLUTION_MODE', [api.CUDNN_CROSS_CORRELATION]],
-    SPATIAL_DIMS: ['INT64', [2]],
+    SPATIAL_DIMS: ['INT64', [window.stride.length]],
     PRE_PADDINGS: ['INT64', window.padding],
     POST_PADDINGS: ['INT64', window.padding],
     DILATIONS: ['INT64', window.dilation],
@@ -77,21 +73,48 @@ function describeGraph(descriptors, { direction, tf32, window, tensors, hasRelu 
 }
 
 /**
- * @param {Program} program
- * @param {Region[]} regions the result and the two inputs, each as [batch or outputs, channels, height, width]
- * @param {Convolution} convolution
- * @param {Epilogue} epilogue
- * @returns {boolean} false if cuDNN has no engine for it
+ * As cuDNN wants a contiguous region: with two axes of space or three, the channels second, and
+ * strides that show the order even of axes with one element.
+ * @type {(stored: Region, isLast: boolean) => Region}
  */
-function convolveByCudnn(program, regions, convolution, { bias, activation }) {
-  const all = [...regions];
-  if (bias) all.push(bias.with([1, bias.length, 1, 1], [bias.length, 1, bias.length, bias.length]));
+function forCudnn(stored, isLast) {
+  const shape =
+    stored.shape.length > 3 ? stored.shape : stored.shape.toSpliced(isLast ? 1 : 2, 0, 1);
+  const region = stored.with(shape, packedStrides(shape));
+  return isLast ? region.moveAxis(-1, 1) : region;
+}
+
+/** @type {(window: Convolution['window']) => Convolution['window']} to go with `forCudnn` */
+const overPlane = ({ stride, padding, dilation }) => ({
+  stride: [1, ...stride],
+  padding: [0, ...padding],
+  dilation: [1, ...dilation],
+});
+
+/**
+ * @param {Program} program
+ * @param {Region[]} stored the result and the two inputs, each contiguous
+ * @param {boolean} isLast whether those have the channels last
+ * @param {Convolution} convolution
+ * @param {Epilogue} [epilogue]
+ * @returns {boolean} false if cuDNN is absent, or has no engine for it
+ */
+function convolveByCudnn(program, stored, isLast, convolution, epilogue) {
+  const [{ window }, { bias, activation }] = [convolution, epilogue ?? {}];
+  const regions = stored.map((each) => forCudnn(each, isLast));
+  if (bias) {
+    const ones = regions[0].shape.map(() => 1);
+    regions.push(bias.with(ones.with(1, bias.length), ones.map(() => bias.length).with(1, 1)));
+  }
   const problem = {
     ...convolution,
-    tensors: all.map(describeRegion),
+    window: window.stride.length > 1 ? window : overPlane(window),
+    tensors: regions.map(describeRegion),
     hasRelu: activation === 'Relu',
   };
-  return runGraph(program, problem, describeGraph, all);
+  if (runGraph(program, problem, describeGraph, regions)) return true;
+  if (!epilogue) cudnn.warnOfFallback(`convolution of ${stored[1]} and ${stored[2]}`);
+  return false;
 }
 
 exports.convolveByCudnn = convolveByCudnn;

@@ -215,7 +215,7 @@ function choosePlan(descriptors, handle, graph) {
  * @param {(descriptors: Descriptors, problem: Problem) => Graph} describeGraph
  * @param {Region[]} regions its tensors, in the order in which they are described
  * @param {number[]} [values] those that it takes by value, which are float32 and are described last
- * @returns {boolean} false if cuDNN has no engine for it
+ * @returns {boolean} false if cuDNN is absent, or has no engine for it
  */
 function runGraph(program, problem, describeGraph, regions, values = []) {
   const routine = cudnn.routineFor(program.device, problem, (api, handle, _, made) => {
@@ -258,5 +258,6 @@ const describeRegion = ({ type, shape, strides, alignment }) => ({
 });
 
 exports.Descriptors = Descriptors;
+exports.cudnn = cudnn;
 exports.describeRegion = describeRegion;
 exports.runGraph = runGraph;

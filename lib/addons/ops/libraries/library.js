@@ -3,7 +3,7 @@
 // What cuBLASLt and cuDNN have in common: a handle for each device, and a cache of routines. A routine
 // is a call that has been described to the library. The addon owns it, in src/ops/libraries.c.
 
-const { CUDAError } = require('../../..');
+const { CUDAError, isEmulated } = require('../../..');
 const { DTYPES, addon, libraryOf } = require('../../../internal');
 
 /** @import { Program } from '../planning/program' */
@@ -16,6 +16,7 @@ const { DTYPES, addon, libraryOf } = require('../../../internal');
 /** @typedef {{ id: number, handle: number, routines: Map<string, Routine<any> | undefined> }} DeviceState */
 
 const MAX_ROUTINES = 512;
+const TITLES = { cublasLt: 'cuBLASLt', cudnn: 'cuDNN' };
 
 /** @type {Library[]} */
 const libraries = [];
@@ -25,6 +26,12 @@ class Library {
   #devices = [];
   /** @type {Map<string, number>} */
   #addresses = new Map();
+  /**
+   * Why it cannot be opened. This is kept because looking for a library reads many folders.
+   * @type {Error | undefined}
+   */
+  #absence;
+  #hasWarned = false;
 
   /**
    * @param {'cublasLt' | 'cudnn'} name
@@ -41,6 +48,32 @@ class Library {
   /** @returns {Api} */
   get api() {
     return libraryOf(this.name).members;
+  }
+
+  #isInstalled() {
+    if (this.#absence) return false;
+    try {
+      return Boolean(libraryOf(this.name).path);
+    } catch (error) {
+      if (!Object(error).code?.startsWith('ERR_CUDAJS_NO_')) throw error;
+      this.#absence = /** @type {Error} */ (error);
+      return false;
+    }
+  }
+
+  /**
+   * Says, only the first time, that a kernel of ours does what this library could not.
+   * @param {string} work such as 'product of float32 [2, 3] and float32 [3, 4]'
+   */
+  warnOfFallback(work) {
+    if (this.#hasWarned || isEmulated()) return;
+    this.#hasWarned = true;
+    const title = TITLES[this.name];
+    const problem = this.#absence ? 'cannot be loaded' : `has no ${work} on this GPU`;
+    process.emitWarning(`${title} ${problem}, so a much slower kernel does its work.`, {
+      code: `CUDAJS_${title.toUpperCase()}_FALLBACK`,
+      detail: this.#absence?.message,
+    });
   }
 
   /** @param {string} name of one of its functions */
@@ -86,9 +119,10 @@ class Library {
    * @param {Problem} problem all that it depends on, as JSON
    * @param {(api: Api, handle: number, problem: Problem, made: Possession[]) => Details | undefined} describe
    *   lists what it makes, and gives nothing if the library has no way to do it
-   * @returns {Routine<Details> | undefined}
+   * @returns {Routine<Details> | undefined} nothing either if the library is not installed
    */
   routineFor(device, problem, describe) {
+    if (!this.#isInstalled()) return undefined;
     addon().devicePush(device);
     try {
       const { id: parent, handle, routines } = this.#stateOf(device);
@@ -139,8 +173,12 @@ function rewordLibraryError(error) {
     : error;
 }
 
-/** @param {unknown} error */
-const isRefusal = (error) => error instanceof CUDAError && error.code.includes('NOT_SUPPORTED');
+/**
+ * The operators have checked the arguments, so a parameter that cuDNN calls bad is past its limits.
+ * @param {unknown} error
+ */
+const isRefusal = (error) =>
+  error instanceof CUDAError && /NOT_SUPPORTED|ARCH_MISMATCH|BAD_PARAM/.test(error.code);
 
 /** @type {(program: Program, bytes: number) => import('../planning/region').Region | null} */
 const workspaceOf = (program, bytes) =>

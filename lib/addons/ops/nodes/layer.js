@@ -1,7 +1,7 @@
 'use strict';
 
-// What products and convolutions share: a library computes them, and may add a bias and apply an
-// activation before it stores the result.
+// What products and convolutions share: a library or else a kernel of ours computes them, and may add
+// a bias and apply an activation before it stores the result.
 
 const { PACK_BYTES } = require('../constants');
 const { apply } = require('../planning/expression');
@@ -13,6 +13,7 @@ const { MapNode, storeInto } = require('./map');
 /** @import { Operation } from '../planning/expression' */
 /** @import { Program } from '../planning/program' */
 /** @typedef {{ bias?: Region, activation?: string }} Epilogue the activation is one of kernels/functions.cuh */
+/** @typedef {(program: Program, out: Region, epilogue?: Epilogue) => boolean} Way says whether it could */
 
 class LayerNode extends Node {
   /** @type {string | undefined} */
@@ -20,17 +21,17 @@ class LayerNode extends Node {
 
   /**
    * @param {string} name
-   * @param {[Region, Region]} inputs
+   * @param {Region[]} inputs two
    * @param {Region} out contiguous
    * @param {string[] | undefined} activations those that the library has, if it can take an epilogue
-   * @param {(program: Program, out: Region, epilogue: Epilogue) => boolean} run says whether it could
+   * @param {Way[]} ways the best first. The last never refuses the work without its epilogue
    */
-  constructor(name, inputs, out, activations, run) {
-    super(name, inputs, [out]);
+  constructor(name, inputs, out, activations, ways) {
+    super(name, [...inputs], [out]);
     // A library's kernel that reads another device's memory would end the context.
     for (const { variable } of inputs) variable.view?.checkReachable(out.variable.device);
     this.activations = activations;
-    this.run = run;
+    this.ways = ways;
   }
 
   /**
@@ -69,17 +70,20 @@ class LayerNode extends Node {
    * @param {Program} program
    */
   lower(program) {
-    const [[out], [first, second, given], { activation }] = [this.outputs, this.inputs, this];
+    const [[out], [, , given], { activation }] = [this.outputs, this.inputs, this];
     // The libraries cannot be told that a bias is strided, or is not aligned.
     const isSound = !given || (given.isContiguous && given.alignment === PACK_BYTES);
     const bias = isSound
       ? given
       : storeInto(program, program.allocate(given.shape, given.type), given);
-    if (this.run(program, out, { bias, activation })) return;
+    const epilogue = (bias ?? activation) ? { bias, activation } : undefined;
+    for (const way of this.ways) {
+      if (epilogue && way(program, out, epilogue)) return;
+      if (way(program, out)) break;
+    }
+    if (!epilogue) return;
 
     const type = widened(out.type);
-    if (!(bias ?? activation) || !this.run(program, out, {}))
-      throw new RangeError(`There is no ${this.name} of ${first} and ${second} on this GPU`);
     const biased = bias ? apply('Add', type, out, bias.broadcastTo(out.shape)) : out;
     new MapNode(apply(activation ?? 'Same', type, biased), out).lower(program);
   }

@@ -2,11 +2,15 @@
 
 // Matrix products by the kernel in kernels/product.cu.
 
+const { DTYPES } = require('../../../internal');
 const { PRODUCT_LANES } = require('../constants');
+const { apply } = require('../planning/expression');
 const { mergeAxes, sizeOf } = require('../shapes');
-const { typeNames } = require('../types');
+const { cName, widened } = require('../types');
 const { axesStruct } = require('./axes');
+const { ReduceNode } = require('./reduce');
 
+/** @import { DType } from '../../../internal' */
 /** @import { Program } from '../planning/program' */
 /** @import { Region } from '../planning/region' */
 /** @import { Epilogue } from './layer' */
@@ -15,6 +19,8 @@ const { axesStruct } = require('./axes');
 const [SMALL_TILES, SMALL_TERMS] = [256, 256];
 /** The results along each side that a thread takes, when there are many. */
 const MOST_PER_THREAD = 4;
+/** One block adds up all the terms of its tile, so a few long sums are left to a reduction. */
+const [FEW_TILES, MANY_TERMS] = [16, 2 ** 14];
 
 /** @type {(out: Region, side: number) => number} */
 const tilesOf = ({ shape }, side) =>
@@ -25,12 +31,36 @@ const isSmallProduct = (out, a) =>
   tilesOf(out, PRODUCT_LANES) <= SMALL_TILES && Number(a.shape.at(-1)) <= SMALL_TERMS;
 
 /**
+ * The type of a sum. Integers wrap, which C defines only for unsigned ones, and clamped bytes must not.
+ * @type {(type: DType) => DType}
+ */
+function sumType(type) {
+  if (type.isFloat) return widened(type);
+  return type.bytes === 8 || type === DTYPES.uint8clamped ? DTYPES.uint64 : DTYPES.uint32;
+}
+
+/** @type {(program: Program, regions: Region[]) => void} */
+function multiplyByReduction(program, [out, a, b]) {
+  const last = out.shape.length;
+  const shape = [...out.shape, a.shape[last - 1]];
+  const factors = [a.withAxis(last - 1), b.moveAxis(-1, -2).withAxis(last - 2)];
+  const terms = apply('Multiply', sumType(out.type), ...factors.map((x) => x.broadcastTo(shape)));
+  new ReduceNode(terms, shape, { axes: [last] }, out).lower(program);
+}
+
+/**
  * @param {Program} program
  * @param {Region[]} regions the result and its two factors, with the same leading axes
- * @param {Epilogue} epilogue
+ * @param {Epilogue} [epilogue]
+ * @returns {boolean} false if it cannot take the epilogue
  */
-function multiplyByKernel(program, [out, a, b], { bias, activation = 'Same' }) {
+function multiplyByKernel(program, [out, a, b], epilogue) {
   const [[rows, terms], columns] = [a.shape.slice(-2), out.shape.at(-1)];
+  if (terms >= MANY_TERMS && tilesOf(out, PRODUCT_LANES) <= FEW_TILES) {
+    if (!epilogue) multiplyByReduction(program, [out, a, b]);
+    return !epilogue;
+  }
+  const { bias, activation = 'Same' } = epilogue ?? {};
   const [left, right, result] = [a, b, out].map(({ strides }) => strides.slice(-2));
   const batches = mergeAxes(out.shape.slice(0, -2), [a.strides, b.strides, out.strides]);
   const per = tilesOf(out, PRODUCT_LANES) <= SMALL_TILES ? 1 : MOST_PER_THREAD;
@@ -44,7 +74,7 @@ struct Activation {
 `;
   program.launch(
     'product',
-    `product<${per}, Activation, ${typeNames(out.type)}>`,
+    `product<${per}, Activation, ${cName(sumType(out.type))}, ${cName(out.type)}>`,
     { grid: tilesOf(out, per * PRODUCT_LANES), appendix },
     [
       ...[a, b, bias, out],
@@ -54,6 +84,7 @@ struct Activation {
       axesStruct(batches, 3),
     ],
   );
+  return true;
 }
 
 exports.isSmallProduct = isSmallProduct;

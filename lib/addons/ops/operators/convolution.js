@@ -1,85 +1,51 @@
 'use strict';
 
-const { check } = require('../../../internal');
+// Plain and transposed convolutions, and their gradients.
+
 const { convolveByCudnn } = require('../libraries/cudnn-convolution');
+const { convolveByKernel } = require('../nodes/convolution');
 const { LayerNode } = require('../nodes/layer');
 const { operator } = require('../planning/operator');
-const { checkAlong, checkShape, packedStrides, show } = require('../shapes');
-const { checkFlag, checkFloats, checkGradient, checkSameType } = require('./checks');
+const { checkShape } = require('../shapes');
+const { checkGradient } = require('./checks');
+const { checkLayer } = require('./convolution-geometry');
 const { withEpilogue, zeros } = require('./epilogue');
+const { padded } = require('./indexing');
 const { sumOver } = require('./reductions');
 
-const { checkInteger } = check;
-
-/** @import { Convolution } from '../libraries/cudnn-convolution' */
+/** @import { Convolution } from '../nodes/convolution' */
+/** @import { Way } from '../nodes/layer' */
 /** @import { Call } from '../planning/call' */
 /** @import { Region } from '../planning/region' */
 /** @import { Shape } from '../shapes' */
-/**
- * A call's operands and its result's shape, each with the channels second.
- * @typedef {{ x: Region, weight: Region, shape: Shape, window: Convolution['window'], isLast: boolean }} Layer
- */
+/** @import { Layer, Role } from './convolution-geometry' */
 
 const OPTIONS = ['stride', 'padding', 'dilation', 'groups', 'tf32', 'channelsLast'];
 
-/** @type {(call: Call, rank: number, x: unknown, weight: unknown) => Layer} */
-function checkLayer(call, rank, givenX, givenWeight) {
-  const given = [checkFloats('x', givenX), checkFloats('weight', givenWeight)];
-  checkSameType(given);
-  const { stride = 1, padding = 0, dilation = 1, groups = 1 } = call.options;
-  const [count, isLast] = [checkInteger('groups', groups, 1), checkFlag(call, 'channelsLast')];
-  const both = () => given.map(({ shape }) => show(shape)).join(' and ');
-  const [x, weight] = given.map((each) =>
-    isLast && each.shape.length > 1 ? each.moveAxis(-1, 1) : each,
-  );
-  const [[batch, channels, ...inputs], [outputs, share, ...taps]] = [x.shape, weight.shape];
-  if (
-    inputs.length !== rank ||
-    taps.length !== rank ||
-    channels !== share * count ||
-    outputs % count !== 0
-  ) {
-    const sides = rank === 1 ? 'length' : 'height, width';
-    const around = (/** @type {string} */ name) =>
-      isLast ? `${sides}, ${name}` : `${name}, ${sides}`;
-    throw new RangeError(
-      `With ${count} group${count > 1 ? 's' : ''}, x must be [batch, ${around('channels')}] and weight ` +
-        `[outputs, ${around('channels / groups')}], with outputs a multiple of groups, but they are ${both()}`,
-    );
-  }
-  /** @type {(name: string, value: unknown, least: number) => number[]} */
-  const each = (name, value, least) =>
-    inputs.map((_, axis) => checkAlong(name, value, axis, rank, least));
-  const [steps, margins, gaps] = [
-    each('stride', stride, 1),
-    each('padding', padding, 0),
-    each('dilation', dilation, 1),
-  ];
-  const sides = inputs.map((input, axis) => {
-    const room = input + 2 * margins[axis] - (taps[axis] - 1) * gaps[axis] - 1;
-    if (room < 0 || taps[axis] === 0)
-      throw new RangeError(`The weight does not fit inside x: they are ${both()}`);
-    return Math.floor(room / steps[axis]) + 1;
-  });
-  const window = {
-    stride: [1, ...steps].slice(-2),
-    padding: [0, ...margins].slice(-2),
-    dilation: [1, ...gaps].slice(-2),
-  };
-  return { x, weight, shape: checkShape([batch, outputs, ...sides]), window, isLast };
-}
-
 /**
- * As cuDNN wants a contiguous region: with four axes, the channels second, and strides that show
- * the order even of axes with one element.
- * @type {(stored: Region, isLast: boolean) => Region}
+ * What each direction computes, and from which two.
+ * @type {Record<Convolution['direction'], Role[]>}
  */
-function forCudnn(stored, isLast) {
-  const shape =
-    stored.shape.length === 4 ? stored.shape : stored.shape.toSpliced(isLast ? 1 : 2, 0, 1);
-  const region = stored.with(shape, packedStrides(shape));
-  return isLast ? region.moveAxis(-1, 1) : region;
-}
+const ROLES = {
+  forward: ['result', 'image', 'weight'],
+  data: ['image', 'result', 'weight'],
+  filter: ['weight', 'result', 'image'],
+};
+
+/** @type {(sizes: Shape, isLast: boolean) => Shape} from the order that has the channels second */
+const asStored = (sizes, isLast) => (isLast ? [...sizes.toSpliced(1, 1), sizes[1]] : sizes);
+
+/** @type {(inputs: Region[], convolution: Convolution, isLast: boolean) => Way[]} */
+const waysToConvolve = (inputs, convolution, isLast) => [
+  (program, out, epilogue) =>
+    convolveByCudnn(program, [out, ...inputs], isLast, convolution, epilogue),
+  (program, out, epilogue) => {
+    if (epilogue) return false;
+    const regions = [out, ...inputs].map((each) => (isLast ? each.moveAxis(-1, 1) : each));
+    convolveByKernel(program, regions, convolution);
+    return true;
+  },
+];
 
 /**
  * @param {Call} call
@@ -89,66 +55,75 @@ function forCudnn(stored, isLast) {
  * @param {Shape} shape
  * @returns {Region} contiguous, with the channels where the caller has them
  */
-function convolve(call, { window, isLast: wantsLast }, direction, inputs, shape) {
-  const convolution = { direction, window, tf32: checkFlag(call, 'tf32') };
+function convolve(call, { settings, margins, isLast: wantsLast }, direction, inputs, shape) {
+  if (inputs.some(({ length }) => length === 0))
+    return zeros(call, asStored(shape, wantsLast), inputs[0]);
   // An image that only shows its channels second is not transposed.
   const isLast = wantsLast || (!inputs[0].isContiguous && inputs[0].moveAxis(1, -1).isContiguous);
-  const storedShape = isLast ? [...shape.toSpliced(1, 1), shape[1]] : shape;
-  let out;
-  if (inputs.some(({ length }) => length === 0)) {
-    out = zeros(call, storedShape, inputs[0]);
-  } else {
-    const [first, second] = inputs.map((each) =>
-      call.contiguous(isLast ? each.moveAxis(1, -1) : each),
-    );
-    const activations = isLast && direction === 'forward' ? ['Relu'] : undefined;
-    out = call.trace.allocate(storedShape, first.type);
-    call.trace.add(
-      new LayerNode(
-        'convolution',
-        [first, second],
-        out,
-        activations,
-        (program, target, epilogue) => {
-          const regions = [target, first, second].map((each) => forCudnn(each, isLast));
-          return convolveByCudnn(program, regions, convolution, epilogue);
-        },
+  const [[before, after], ...widths] = ROLES[direction].map((role) =>
+    [0, 1].map((side) => [
+      ...asStored(
+        shape.map((_, axis) => margins[role][axis - 2]?.[side] ?? 0),
+        isLast,
       ),
-    );
-  }
-  return isLast === wantsLast ? out : call.copy(out.moveAxis(-1, 1));
+    ]),
+  );
+  const stored = inputs.map((input, i) => {
+    const region = isLast ? input.moveAxis(1, -1) : input;
+    return widths[i].flat().some(Boolean)
+      ? padded(call, region, widths[i][0], widths[i][1], 0)
+      : call.contiguous(region);
+  });
+
+  const sizes = asStored(shape, isLast);
+  const whole = call.trace.allocate(
+    checkShape(sizes.map((size, axis) => before[axis] + size + after[axis])),
+    stored[0].type,
+  );
+  const activations = isLast && direction === 'forward' ? ['Relu'] : undefined;
+  const ways = waysToConvolve(stored, { direction, ...settings }, isLast);
+  call.trace.add(new LayerNode('convolution', stored, whole, activations, ways));
+  const out = whole.slice(sizes.map((size, axis) => [before[axis], before[axis] + size]));
+  if (isLast !== wantsLast) return call.copy(out.moveAxis(-1, 1));
+  return out.isWhole ? whole : call.copy(out);
 }
 
-/** @param {number} rank */
-const convolution = (rank) => ({
-  forward: operator({
-    arity: 2,
-    options: [...OPTIONS, 'bias', 'activation'],
-    build(call, givenX, givenWeight) {
-      const layer = checkLayer(call, rank, givenX, givenWeight);
-      const y = convolve(call, layer, 'forward', [layer.x, layer.weight], layer.shape);
-      return withEpilogue(call, y, givenWeight, layer.isLast ? 0 : rank);
-    },
-  }),
-  backward: operator({
-    arity: 3,
-    options: [...OPTIONS, 'accumulate'],
-    build(call, givenGrad, givenX, givenWeight) {
-      const layer = checkLayer(call, rank, givenX, givenWeight);
-      const { x, weight, shape, isLast } = layer;
-      const given = checkGradient(
-        givenGrad,
-        x,
-        isLast ? [...shape.toSpliced(1, 1), shape[1]] : shape,
-      );
-      const grad = isLast ? given.moveAxis(-1, 1) : given;
-      return {
-        x: convolve(call, layer, 'data', [grad, weight], x.shape),
-        weight: convolve(call, layer, 'filter', [grad, x], weight.shape),
-        bias: sumOver(call, grad, [...shape.keys()].toSpliced(1, 1)).reshape([shape[1]]),
-      };
-    },
-  }),
-});
+/**
+ * @param {number} rank
+ * @param {boolean} isTransposed
+ */
+function convolution(rank, isTransposed) {
+  const kind = { rank, isTransposed };
+  const options = isTransposed ? [...OPTIONS, 'outputPadding'] : OPTIONS;
+  /** @type {Convolution['direction'][]} */
+  const [there, back] = isTransposed ? ['data', 'forward'] : ['forward', 'data'];
+  return {
+    forward: operator({
+      arity: 2,
+      options: [...options, 'bias', 'activation'],
+      build(call, givenX, givenWeight) {
+        const layer = checkLayer(call, kind, givenX, givenWeight);
+        const y = convolve(call, layer, there, [layer.x, layer.weight], layer.shape);
+        return withEpilogue(call, y, givenWeight, layer.isLast ? 0 : rank);
+      },
+    }),
+    backward: operator({
+      arity: 3,
+      options: [...options, 'accumulate'],
+      build(call, givenGrad, givenX, givenWeight) {
+        const layer = checkLayer(call, kind, givenX, givenWeight);
+        const { x, weight, shape, isLast } = layer;
+        const given = checkGradient(givenGrad, x, asStored(shape, isLast));
+        const grad = isLast ? given.moveAxis(-1, 1) : given;
+        const ends = isTransposed ? [x, grad] : [grad, x];
+        return {
+          x: convolve(call, layer, back, [grad, weight], x.shape),
+          weight: convolve(call, layer, 'filter', ends, weight.shape),
+          bias: sumOver(call, grad, [...shape.keys()].toSpliced(1, 1)).reshape([shape[1]]),
+        };
+      },
+    }),
+  };
+}
 
 exports.convolution = convolution;

@@ -14,7 +14,7 @@ const { checkChoice } = check;
 /** @import { Call } from '../planning/call' */
 /** @import { Region } from '../planning/region' */
 
-const ACTIVATIONS = { relu: 'Relu', gelu: 'Gelu' };
+const ACTIVATIONS = { relu: 'Relu', gelu: 'Gelu', geluTanh: 'GeluTanh' };
 
 /**
  * @param {Call} call
@@ -28,9 +28,10 @@ function withEpilogue(call, y, weight, trailing) {
   if (given !== undefined) {
     const bias = checkTensor('bias', given);
     checkSameType([weight, bias]);
-    if (!isSameShape(bias.shape, [weight.shape[0]])) {
+    const channels = y.shape[y.shape.length - 1 - trailing];
+    if (!isSameShape(bias.shape, [channels])) {
       throw new RangeError(
-        `bias must be [${weight.shape[0]}] for the weight ${show(weight.shape)}, but is ${show(bias.shape)}`,
+        `bias must be [${channels}] for the weight ${show(weight.shape)}, but is ${show(bias.shape)}`,
       );
     }
     y = call.map(

@@ -12,9 +12,16 @@ const { checkFlag, checkFloats, checkGradient, checkSameType } = require('./chec
 const { withEpilogue, zeros } = require('./epilogue');
 const { sumOver } = require('./reductions');
 
+/** @import { Way } from '../nodes/layer' */
 /** @import { Call } from '../planning/call' */
 /** @import { Region } from '../planning/region' */
 /** @import { Shape } from '../shapes' */
+
+/**
+ * This is kept because looking for NVRTC reads many folders, when it is not there.
+ * @type {boolean | undefined}
+ */
+let canCompile;
 
 /** @param {Region} x */
 const flipped = (x) => x.moveAxis(-1, -2);
@@ -29,7 +36,22 @@ const productShape = (a, b) => [
   b.shape[b.shape.length - 1],
 ];
 
-/** @type {(call: Call, a: Region, b: Region) => Region} */
+/** @type {(factors: Region[], tf32: boolean) => Way[]} */
+function waysToMultiply(factors, tf32) {
+  /** @type {Way} */
+  const byKernel = (program, out, epilogue) =>
+    multiplyByKernel(program, [out, ...factors], epilogue);
+  /** @type {Way} */
+  const byLibrary = (program, out, epilogue) =>
+    !(isSmallProduct(out, factors[0]) && (canCompile ??= LazyKernel.canCompile())) &&
+    multiplyByCublas(program, [out, ...factors], tf32, epilogue);
+  return factors[0].type.isFloat ? [byLibrary, byKernel] : [byKernel];
+}
+
+/**
+ * The product of two that have one type, and two axes or more, of which the leading ones broadcast.
+ * @type {(call: Call, a: Region, b: Region) => Region}
+ */
 function multiply(call, a, b) {
   const [shape, tf32] = [productShape(a, b), checkFlag(call, 'tf32')];
   if (a.length === 0) return zeros(call, shape, a);
@@ -37,24 +59,19 @@ function multiply(call, a, b) {
   // Batches that share one b are a single taller product.
   const rows = b.shape.length === 2 ? a.viewAs(rowsShape(a)) : undefined;
   const out = rows ? result.reshape(rowsShape(result)) : result;
-  const [left, right] = [rows ?? a, b].map((factor) => {
+  const factors = [rows ?? a, b].map((factor) => {
     const spread = (/** @type {Region} */ x) =>
       x.broadcastTo([...out.shape.slice(0, -2), ...x.shape.slice(-2)]);
-    if (matrixOf(spread(factor))) return spread(factor);
+    if (!a.type.isFloat || matrixOf(spread(factor))) return spread(factor);
     // It is copied before it is repeated, if that is enough.
     const isEnough = matrixOf(spread(factor.with(factor.shape, packedStrides(factor.shape))));
     return isEnough ? spread(call.copy(factor)) : call.copy(spread(factor));
   });
-  // cuBLASLt's GELU is an approximation, which only 16 bits cannot tell from the real one.
-  const activations = a.type.bytes === 2 ? ['Relu', 'Gelu'] : ['Relu'];
+  // cuBLASLt's GELU is an approximation, which only 16 bits cannot tell from either of ours.
+  const activations = a.type.bytes === 2 ? ['Relu', 'Gelu', 'GeluTanh'] : ['Relu'];
+  const ways = waysToMultiply(factors, tf32);
   call.trace.add(
-    new LayerNode('product', [left, right], out, activations, (program, target, epilogue) => {
-      const regions = [target, left, right];
-      if (!isSmallProduct(target, left) || !LazyKernel.canCompile())
-        return multiplyByCublas(program, regions, epilogue, tf32);
-      multiplyByKernel(program, regions, epilogue);
-      return true;
-    }),
+    new LayerNode('product', factors, out, a.type.isFloat ? activations : undefined, ways),
   );
   return result;
 }
@@ -108,6 +125,8 @@ function checkLinear(givenX, givenWeight) {
 
 /** @type {(call: Call, x: Region) => Region} */
 const asRows = (call, x) => call.reshape(x, rowsShape(x));
+
+exports.multiplyMatrices = multiply;
 
 exports.matmul = operator({
   arity: 2,
