@@ -19,6 +19,34 @@ const widened = (type) =>
 /** @type {(type: DType) => DType} that of a sum's result */
 const summed = (type) => (type.isFloat ? type : type.isUnsigned ? DTYPES.uint64 : DTYPES.int64);
 
+/** @type {(kind: string, bytes: number) => DType} */
+const typeOfSize = (kind, bytes) => Object(DTYPES)[`${kind}${8 * bytes}`] ?? DTYPES.float64;
+
+/**
+ * The least type that holds the values of both, as NumPy has it. Where none does, it is float64.
+ * @type {(a: DType, b: DType) => DType}
+ */
+function promoted(a, b) {
+  if (a === b) return a;
+  if (a.isFloat && b.isFloat) return typeOfSize('float', Math.max(a.bytes, b.bytes, 4));
+  if (!a.isFloat && !b.isFloat && a.isUnsigned === b.isUnsigned)
+    return typeOfSize(a.isUnsigned ? 'uint' : 'int', Math.max(a.bytes, b.bytes));
+  // A float or a signed integer needs twice the bytes of the other type.
+  const [wider, other] = a.isFloat || (!b.isFloat && b.isUnsigned) ? [a, b] : [b, a];
+  if (wider.bytes > other.bytes) return wider;
+  return typeOfSize(wider.isFloat ? 'float' : 'int', 2 * other.bytes);
+}
+
+/**
+ * The same for several. Floats go first, since two integer types may need less than their common one.
+ * @param {DType[]} types
+ */
+const commonType = (types) =>
+  types.toSorted((a, b) => Number(b.isFloat) - Number(a.isFloat)).reduce(promoted);
+
+/** @type {(type: DType) => DType} that of a result that need not be whole */
+const realType = (type) => (type.isFloat ? type : DTYPES.float64);
+
 /**
  * For kernels that only move elements, and so serve every type of one size.
  * @param {DType} type
@@ -60,6 +88,9 @@ function wordOf(type, value) {
 
 exports.bitsName = bitsName;
 exports.cName = cName;
+exports.commonType = commonType;
+exports.promoted = promoted;
+exports.realType = realType;
 exports.roundedTo = roundedTo;
 exports.summed = summed;
 exports.typeNames = typeNames;

@@ -9,6 +9,16 @@
     return __VA_ARGS__;                \
   }
 
+// One that has another value for integers.
+#define FLOAT_FUNCTION(Name, of_float, of_integer) \
+  template <class T>                               \
+  __device__ inline auto Name(T x) {               \
+    if constexpr (is_float<T>)                     \
+      return of_float;                             \
+    else                                           \
+      return of_integer;                           \
+  }
+
 template <class T>
 __device__ inline bool is_negative(T x) {
   if constexpr (T(-1) < T(0))
@@ -68,19 +78,18 @@ __device__ inline T power(T base, T exponent) {
 }
 
 template <class T>
-__device__ inline T magnitude(T x) {
-  if constexpr (is_float<T>)
-    return fabs(x);
-  else
-    return is_negative(x) ? T(0ULL - x) : x;
+__device__ inline T log_add_exp(T a, T b) {
+  // Two equal infinities have no difference.
+  return a == b ? a + T(0.69314718055994531) : greatest(a, b) + log1p(exp(-fabs(a - b)));
 }
 
-template <class T>
-__device__ inline T nearest(T x) {
-  if constexpr (is_float<T>)
-    return rint(x);
-  else
-    return x;
+// For the 16-bit floats. The bits of floats of one sign are in the order of their magnitudes.
+template <class Small>
+__device__ inline float next_after(float from, float to) {
+  if (from == to || is_nan(from) || is_nan(to)) return from == to ? to : from + to;
+  Small next = Small::from(from == 0 ? copysignf(0, to) : from);
+  next.bits += from == 0 || (to > from) == (from > 0) ? 1 : -1;
+  return widen(next);
 }
 
 template <class T>
@@ -98,6 +107,23 @@ __device__ inline T normal_below(T x) {
 template <class T>
 __device__ inline T normal_density(T x) {
   return exp(x * x / -2) * T(0.39894228040143268);
+}
+
+// What stands for `normal_below` in the GELU that is written with tanh. As a sigmoid, it keeps the
+// lower tail's digits.
+constexpr double GELU_SCALE = 1.5957691216057308, GELU_CUBIC = 0.044715;
+
+template <class T>
+__device__ inline T logistic_below(T x) {
+  return 1 / (1 + exp(-T(GELU_SCALE) * x * (1 + T(GELU_CUBIC) * x * x)));
+}
+
+template <class T>
+__device__ inline T gelu_tanh_slope(T x) {
+  const T below = logistic_below(x), density = below * (1 - below);
+  // Far out, the cube may overflow.
+  if (density == 0) return below;
+  return below + density * T(GELU_SCALE) * x * (1 + T(3 * GELU_CUBIC) * x * x);
 }
 
 // A variance that has overflowed gives NaN, where it would otherwise make every result zero.
@@ -120,12 +146,41 @@ FUNCTION(Maximum, (T a, T b), greatest(a, b))
 FUNCTION(Clip, (T x, T low, T high), least(greatest(x, low), high))
 FUNCTION(Where, (T test, T a, T b), test ? a : b)
 FUNCTION(Negative, (T x), -x)
-FUNCTION(Abs, (T x), magnitude(x))
-FUNCTION(Round, (T x), nearest(x))
+FUNCTION(Square, (T x), x * x)
+FUNCTION(Reciprocal, (T x), 1 / x)
+FUNCTION(Sign, (T x), is_nan(x) ? x : T((x > 0) - is_negative(x)))
+FUNCTION(Copysign, (T a, T b), copysign(a, b))
+FUNCTION(Nextafter, (T a, T b), nextafter(a, b))
+FUNCTION(HalfNextafter, (T a, T b), next_after<Half>(a, b))
+FUNCTION(BFloat16Nextafter, (T a, T b), next_after<BFloat16>(a, b))
+FLOAT_FUNCTION(Abs, fabs(x), is_negative(x) ? T(0ULL - x) : x)
+FLOAT_FUNCTION(Round, rint(x), x)
+FLOAT_FUNCTION(Floor, floor(x), x)
+FLOAT_FUNCTION(Ceil, ceil(x), x)
+FLOAT_FUNCTION(Trunc, trunc(x), x)
+
 FUNCTION(Sqrt, (T x), sqrt(x))
 FUNCTION(Exp, (T x), exp(x))
 FUNCTION(Log, (T x), log(x))
 FUNCTION(Erf, (T x), erf(x))
+FUNCTION(Expm1, (T x), expm1(x))
+FUNCTION(Log1p, (T x), log1p(x))
+FUNCTION(Log2, (T x), log2(x))
+FUNCTION(Log10, (T x), log10(x))
+FUNCTION(Sin, (T x), sin(x))
+FUNCTION(Cos, (T x), cos(x))
+FUNCTION(Tan, (T x), tan(x))
+FUNCTION(Asin, (T x), asin(x))
+FUNCTION(Acos, (T x), acos(x))
+FUNCTION(Atan, (T x), atan(x))
+FUNCTION(Sinh, (T x), sinh(x))
+FUNCTION(Cosh, (T x), cosh(x))
+FUNCTION(Asinh, (T x), asinh(x))
+FUNCTION(Acosh, (T x), acosh(x))
+FUNCTION(Atanh, (T x), atanh(x))
+FUNCTION(Atan2, (T a, T b), atan2(a, b))
+FUNCTION(Hypot, (T a, T b), hypot(a, b))
+FUNCTION(Logaddexp, (T a, T b), log_add_exp(a, b))
 
 FUNCTION(Equal, (T a, T b), int(a == b))
 FUNCTION(NotEqual, (T a, T b), int(a != b))
@@ -133,28 +188,41 @@ FUNCTION(Less, (T a, T b), int(a < b))
 FUNCTION(LessEqual, (T a, T b), int(a <= b))
 FUNCTION(Greater, (T a, T b), int(a > b))
 FUNCTION(GreaterEqual, (T a, T b), int(a >= b))
+FUNCTION(LogicalAnd, (T a, T b), int(a != 0 && b != 0))
+FUNCTION(LogicalOr, (T a, T b), int(a != 0 || b != 0))
+FUNCTION(LogicalXor, (T a, T b), int((a != 0) != (b != 0)))
+FUNCTION(LogicalNot, (T x), int(x == 0))
+FUNCTION(IsNan, (T x), int(is_nan(x)))
+FLOAT_FUNCTION(IsInfinite, int(fabs(x) == T(INFINITY)), 0)
+FLOAT_FUNCTION(IsFinite, int(fabs(x) < T(INFINITY)), 1)
+FLOAT_FUNCTION(SignBit, int(copysign(T(1), x) < 0), int(is_negative(x)))
+// Below, at or above zero, as an int64 is against a uint64. No type holds both.
+FUNCTION(SignedOrder, (T a, T b), Int(a) < 0 || a < b ? -1 : int(a > b))
 
 FUNCTION(BitwiseAnd, (T a, T b), a & b)
 FUNCTION(BitwiseOr, (T a, T b), a | b)
 FUNCTION(BitwiseXor, (T a, T b), a ^ b)
+FUNCTION(BitwiseInvert, (T x), ~x)
 FUNCTION(ShiftLeft, (T a, T b), T(is_shift(b) ? (unsigned long long)a << b : 0))
 FUNCTION(ShiftRight, (T a, T b), is_shift(b) ? T(a >> b) : T(is_negative(a) ? -1 : 0))
 
-// In the type in which clamped bytes are worked on, these two could overflow before the clamp.
+// In the type in which clamped bytes are worked on, these could leave the range before the clamp.
 FUNCTION(ClampedPow, (T a, T b), T(least(power(Int(least(a, b > 7 ? 2 : a)), Int(least(b, 8))), 255LL)))
+FUNCTION(ClampedBitwiseInvert, (T x), 255 - x)
 FUNCTION(ClampedShiftLeft, (T a, T b), a << least(b, 8))
 
 FUNCTION(Relu, (T x), greatest(x, T(0)))
 FUNCTION(Sigmoid, (T x), 1 / (1 + exp(-x)))
 FUNCTION(Tanh, (T x), tanh(x))
 FUNCTION(Gelu, (T x), x * normal_below(x))
+FUNCTION(GeluTanh, (T x), x * logistic_below(x))
 FUNCTION(ReluBackward, (T grad, T x), x <= 0 ? T(0) : grad)
 FUNCTION(SigmoidBackward, (T grad, T y), grad * y * (1 - y))
 FUNCTION(TanhBackward, (T grad, T y), grad * (1 - y * y))
 FUNCTION(GeluBackward, (T grad, T x), grad * (normal_below(x) + x * normal_density(x)))
+FUNCTION(GeluTanhBackward, (T grad, T x), grad * gelu_tanh_slope(x))
 FUNCTION(SoftmaxBackward, (T grad, T y, T dot), y * (grad - dot))
 
-FUNCTION(Square, (T x), x * x)
 FUNCTION(InverseDeviation, (T variance, T epsilon), inverse_deviation(variance, epsilon))
 FUNCTION(MultiplyAdd, (T a, T b, T c), a * b + c)
 FUNCTION(NormalizeBackward, (T scaled, T normalized, T inverse, T level, T slope),
