@@ -4,6 +4,7 @@
 
 const { elementwise } = require('./operators/arithmetic');
 const { convolution } = require('./operators/convolution');
+const gelu = require('./operators/gelu');
 const loss = require('./operators/loss');
 const matmul = require('./operators/matmul');
 const normalization = require('./operators/normalization');
@@ -16,9 +17,9 @@ const [slidingMax, slidingAverage] = [slidingPool('max'), slidingPool('average')
 const [globalMax, globalAverage] = [globalPool('max'), globalPool('average')];
 
 exports.relu = elementwise('Relu', 'x');
-exports.gelu = elementwise('Gelu', 'x', 'real');
+exports.gelu = gelu.gelu;
 exports.reluBackward = elementwise('ReluBackward', 'grad x', 'gradient');
-exports.geluBackward = elementwise('GeluBackward', 'grad x', 'gradient');
+exports.geluBackward = gelu.geluBackward;
 exports.sigmoidBackward = elementwise('SigmoidBackward', 'grad y', 'gradient');
 exports.tanhBackward = elementwise('TanhBackward', 'grad y', 'gradient');
 

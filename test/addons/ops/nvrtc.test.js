@@ -6,6 +6,7 @@ const ops = require('cudajs/ops');
 const { LazyKernel } = require('../../../lib/internal');
 const { ROOT, inChild, useFolder } = require('../../support');
 const { REAL_NVRTC, itWithNvrtc } = require('../../support/nvrtc');
+const { byOurKernels } = require('./ways');
 
 const FOLDER = `${ROOT}/lib/addons/ops/kernels`;
 
@@ -19,12 +20,15 @@ function everyKind(half, brain, double, byte) {
     ops.argmax(half(99_999, 16), { axis: 0 }),
     ops.sum(ops.multiply(half(512, 1, 8), half(512, 8)), { axis: 2 }),
     ops.linear(half(4, 8), half(4, 8), { activation: 'gelu' }),
+    ops.matmul(byte(4, 8), byte(8, 4)),
+    ops.convTranspose1d(brain(1, 2, 4), brain(2, 2, 3)),
     ops.layerNorm(double(20_000)),
     ops.layerNorm(half(4, 64), { weight: half(64) }),
     ops.softmax(brain(4, 64)),
-    ops.crossEntropy(double(4, 64), byte(4)),
+    ops.crossEntropy(double(4, 64), byte(4), { weight: double(64) }),
     ops.take(half(4, 64), byte(4)),
     ops.maxPoolBackward(half(1, 1, 2), half(1, 1, 4), { size: 2 }),
+    ops.averagePool(double(1, 1, 2, 2, 2), { size: 2 }),
     ops.normal([9], { seed: 1, type: 'float64' }),
     [ops.cumsum(byte(9)), ops.cumsum(half(9999))],
     [ops.argsort(double(9999)), ops.topk(half(9999), 3)],
@@ -55,6 +59,7 @@ function recipesOfEveryKind() {
 
 describe('NVRTC', () => {
   const file = useFolder();
+  byOurKernels();
 
   for (const arch of ['sm_75', 'sm_90']) {
     itWithNvrtc(`builds each template of cudajs/ops for ${arch}, with no warning`, () => {

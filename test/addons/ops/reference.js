@@ -71,10 +71,27 @@ function erf(x) {
   return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
 }
 
+const gelu = (x) => (x * (1 + erf(x / Math.SQRT2))) / 2;
+const geluTanh = (x) => (x * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3)))) / 2;
+
 function softmax(values) {
   const top = values.reduce((a, b) => Math.max(a, b), -Infinity);
   const sum = total(values.map((value) => Math.exp(value - top)));
   return values.map((value) => Math.exp(value - top) / sum);
+}
+
+function crossEntropy(logits, labels, { weight, ignoreIndex, reduction = 'mean' } = {}) {
+  const classes = logits.shape.at(-1);
+  const weights = labels.values.map((label) =>
+    label === ignoreIndex ? 0 : (weight?.values[label] ?? 1),
+  );
+  const losses = labels.values.map((label, i) => {
+    const line = logits.values.slice(i * classes, (i + 1) * classes);
+    const loss = Math.max(...line) - line[label] - Math.log(Math.max(...softmax(line)));
+    return label === ignoreIndex ? 0 : loss * weights[i];
+  });
+  if (reduction === 'none') return { shape: labels.shape, values: losses };
+  return build([], () => total(losses) / (reduction === 'mean' ? total(weights) : 1));
 }
 
 /** `mask` is added to the scores. */
@@ -127,18 +144,23 @@ const normalize = (x, [centre, variance], weight, bias) =>
     bias,
   );
 
-function pool(fn, fill, x, size, stride, padding) {
-  const sides = size.map(
-    (width, i) => Math.floor((x.shape[2 + i] + 2 * padding[i] - width) / stride[i]) + 1,
-  );
+/** An axis's padding may be [before, after]. With no `fill`, the padding is left out of each window. */
+function pool(fn, fill, x, size, stride, padding, ceilMode = false) {
+  const pairs = padding.map((own) => (Array.isArray(own) ? own : [own, own]));
+  const sides = pairs.map(([before, after], i) => {
+    const round = ceilMode ? Math.ceil : Math.floor;
+    const last = round((before + x.shape[2 + i] + after - size[i]) / stride[i]);
+    return last * stride[i] < before + x.shape[2 + i] ? last + 1 : last;
+  });
   return build([...x.shape.slice(0, 2), ...sides], ([n, c, ...corner]) =>
     fn(
       build(size, (inside) => {
-        const at = inside.map((offset, i) => corner[i] * stride[i] - padding[i] + offset);
+        const at = inside.map((offset, i) => corner[i] * stride[i] - pairs[i][0] + offset);
+        if (at.some((place, i) => place >= x.shape[2 + i] + pairs[i][1])) return undefined;
         return at.every((place, i) => place >= 0 && place < x.shape[2 + i])
           ? get(x, [n, c, ...at])
           : fill;
-      }).values,
+      }).values.filter((value) => value !== undefined),
     ),
   );
 }
@@ -161,7 +183,10 @@ module.exports = {
   along,
   attention,
   build,
+  crossEntropy,
   erf,
+  gelu,
+  geluTanh,
   get,
   gradient,
   map,

@@ -6,9 +6,11 @@ const { LazyKernel } = require('../../../internal');
 const { matrixOf, multiplyByCublas } = require('../libraries/cublas');
 const { LayerNode } = require('../nodes/layer');
 const { isSmallProduct, multiplyByKernel } = require('../nodes/product');
+const { same } = require('../planning/call');
 const { operator } = require('../planning/operator');
 const { broadcastShape, packedStrides, show, sizeOf } = require('../shapes');
-const { checkFlag, checkFloats, checkGradient, checkSameType } = require('./checks');
+const { promoted } = require('../types');
+const { checkFlag, checkFloats, checkGradient, checkSameType, checkTensor } = require('./checks');
 const { withEpilogue, zeros } = require('./epilogue');
 const { sumOver } = require('./reductions');
 
@@ -89,10 +91,8 @@ function multiplyDownTo(call, a, b, shape) {
   return axes.length > 0 ? sumOver(call, whole, axes) : whole;
 }
 
-/** @type {(a: unknown, b: unknown) => { given: Region[], a: Region, b: Region, whole: Shape, shape: Shape }} */
-function checkFactors(first, second) {
-  const given = [checkFloats('a', first), checkFloats('b', second)];
-  checkSameType(given);
+/** @type {(given: Region[]) => { a: Region, b: Region, whole: Shape, shape: Shape }} */
+function checkFactors(given) {
   const [isRow, isColumn] = given.map(({ shape }) => shape.length === 1);
   const [a, b] = [
     isRow ? given[0].withAxis(0) : given[0],
@@ -109,7 +109,7 @@ function checkFactors(first, second) {
   }
   const [rows, columns] = whole.slice(-2);
   const shape = [...whole.slice(0, -2), ...(isRow ? [] : [rows]), ...(isColumn ? [] : [columns])];
-  return { given, a, b, whole, shape };
+  return { a, b, whole, shape };
 }
 
 /** @type {(x: unknown, weight: unknown) => { x: Region, weight: Region, shape: Shape }} */
@@ -132,8 +132,10 @@ exports.matmul = operator({
   arity: 2,
   options: ['tf32'],
   build(call, first, second) {
-    const { a, b, shape } = checkFactors(first, second);
-    return multiply(call, a, b).reshape(shape);
+    const { a, b, shape } = checkFactors([checkTensor('a', first), checkTensor('b', second)]);
+    const type = promoted(a.type, b.type);
+    const [left, right] = [a, b].map((x) => (x.type === type ? x : call.map(same(x), type)));
+    return multiply(call, left, right).reshape(shape);
   },
 });
 
@@ -141,7 +143,9 @@ exports.matmulBackward = operator({
   arity: 3,
   options: ['tf32', 'accumulate'],
   build(call, givenGrad, first, second) {
-    const { given, a, b, whole, shape } = checkFactors(first, second);
+    const given = [checkFloats('a', first), checkFloats('b', second)];
+    checkSameType(given);
+    const { a, b, whole, shape } = checkFactors(given);
     const grad = call.reshape(checkGradient(givenGrad, a, shape), whole);
     const [left, right] = b.shape.length === 2 ? [asRows(call, a), asRows(call, grad)] : [a, grad];
     return {

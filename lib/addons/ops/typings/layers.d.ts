@@ -19,7 +19,7 @@ export interface BackwardOptions<Out = TensorLike> extends Options<Out> {
   accumulate?: boolean;
 }
 
-/** The option of what cuBLASLt or cuDNN runs. */
+/** The option of products and convolutions. */
 export interface Precision {
   /** Lets float32 inputs be rounded to 10 bits of fraction, for the tensor cores. The default is false. */
   tf32?: boolean;
@@ -35,9 +35,18 @@ export interface ChannelOrder {
 export interface Epilogue {
   /** A term for each output. */
   bias?: TensorLike;
-  /** Applied after the bias. */
-  activation?: 'relu' | 'gelu';
+  /** Applied after the bias. `'geluTanh'` is `gelu` with `{ approximate: 'tanh' }`. */
+  activation?: 'relu' | 'gelu' | 'geluTanh';
 }
+
+/** The option of `gelu` and its gradient. */
+export interface Approximation {
+  /** `'tanh'` takes the form that is written with tanh. The default is `'none'`. */
+  approximate?: 'none' | 'tanh';
+}
+
+/** One number for every side, or for each axis a number or [before, after]. */
+export type Padding = number | readonly (number | readonly [before: number, after: number])[];
 
 /** Options of `attention`. */
 export interface AttentionOptions extends Options {
@@ -53,12 +62,30 @@ export interface AttentionOptions extends Options {
 export interface Convolution extends Precision, ChannelOrder {
   /** The default is 1. */
   stride?: number | readonly number[];
-  /** Zeros on each side. The default is 0. */
-  padding?: number | readonly number[];
+  /** Zeros around x. The default is 0, as `'valid'` is. With `'same'`, y's size is x's over the stride, rounded up. */
+  padding?: Padding | 'same' | 'valid';
   /** The distance between the weight's taps. The default is 1. */
   dilation?: number | readonly number[];
   /** Splits the channels into independent groups. As many as channels makes it depthwise. */
   groups?: number;
+}
+
+/** Options of the transposed convolutions and their gradients. */
+export interface TransposedConvolution extends Convolution {
+  /** What is cut from the sides of the result. The default is 0. */
+  padding?: Padding;
+  /** What is added to the end of the result: less than the stride, or the dilation. The default is 0. */
+  outputPadding?: number | readonly number[];
+}
+
+/** Options of `crossEntropy` and its gradient. */
+export interface LossOptions {
+  /** A factor for each class. The mean then divides by the sum of the labels' factors. */
+  weight?: TensorLike;
+  /** A label whose lines have no loss, and do not count in the mean. By default there is none. */
+  ignoreIndex?: number;
+  /** `'none'` gives each line's loss, in the shape of the labels. The default is `'mean'`. */
+  reduction?: 'mean' | 'sum' | 'none';
 }
 
 /** Options of `layerNorm` and its gradient. */
@@ -91,14 +118,22 @@ export interface Window {
   size: number | Shape;
   /** The default is `size`. */
   stride?: number | Shape;
-  /** On each side, up to half of `size`. The default is 0. */
-  padding?: number | Shape;
+  /** On each side, less than `size`. The default is 0. */
+  padding?: Padding;
+  /** Keeps a last window that reaches past the padding, unless it would start past the end of x. */
+  ceilMode?: boolean;
+}
+
+/** A window that slides, and is averaged. */
+export interface AveragedWindow extends Window {
+  /** Whether the padding counts as zeros, or not at all. The default is true. */
+  countIncludePad?: boolean;
 }
 
 /** x, or 0 where it is negative. */
 export function relu<X extends TensorLike>(x: X, options?: Options): Same<X>;
-/** The exact GELU, by the error function. */
-export function gelu<X extends TensorLike>(x: X, options?: Options): Real<X>;
+/** GELU, by default the exact one. */
+export function gelu<X extends TensorLike>(x: X, options?: Options & Approximation): Real<X>;
 /** The gradient of `relu`, from its input. */
 export function reluBackward<A extends Operand, B extends Operand>(
   grad: A,
@@ -109,7 +144,7 @@ export function reluBackward<A extends Operand, B extends Operand>(
 export function geluBackward<A extends Operand, B extends Operand>(
   grad: A,
   x: B,
-  options?: BackwardOptions,
+  options?: BackwardOptions & Approximation,
 ): Mixed<A | B>;
 /** The gradient of `sigmoid`, from its result. */
 export function sigmoidBackward<A extends Operand, B extends Operand>(
@@ -123,13 +158,13 @@ export function tanhBackward<A extends Operand, B extends Operand>(
   y: B,
   options?: BackwardOptions,
 ): Mixed<A | B>;
-/** The product of matrices, as NumPy's: leading axes broadcast, and a vector counts as a row of `a` or a column of `b`. */
-export function matmul<X extends TensorLike>(
-  a: X,
-  b: TensorLike,
+/** The product of matrices, as NumPy's: types are promoted, leading axes broadcast, and a vector counts as a row of `a` or a column of `b`. */
+export function matmul<A extends TensorLike, B extends TensorLike = A>(
+  a: A,
+  b: B,
   options?: Options & Precision,
-): Same<X>;
-/** The gradients of `matmul`. */
+): Mixed<A | B>;
+/** The gradients of `matmul`, for floats of one type. */
 export function matmulBackward<X extends TensorLike>(
   grad: X,
   a: TensorLike,
@@ -175,6 +210,58 @@ export function conv2dBackward<X extends TensorLike>(
   weight: TensorLike,
   options?: BackwardOptions<Outs<LayerInput>> & Convolution,
 ): Record<LayerInput, Same<X>>;
+/** As `conv1d`, over [batch, channels, depth, height, width]. */
+export function conv3d<X extends TensorLike>(
+  x: X,
+  weight: TensorLike,
+  options?: Options & Convolution & Epilogue,
+): Same<X>;
+/** The gradients of `conv3d`. */
+export function conv3dBackward<X extends TensorLike>(
+  grad: X,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & Convolution,
+): Record<LayerInput, Same<X>>;
+/** Spreads [batch, channels, length] by a weight of [channels, outputs / groups, size], as PyTorch does. */
+export function convTranspose1d<X extends TensorLike>(
+  x: X,
+  weight: TensorLike,
+  options?: Options & TransposedConvolution & Epilogue,
+): Same<X>;
+/** The gradients of `convTranspose1d`. */
+export function convTranspose1dBackward<X extends TensorLike>(
+  grad: X,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & TransposedConvolution,
+): Record<LayerInput, Same<X>>;
+/** As `convTranspose1d`, over [batch, channels, height, width]. */
+export function convTranspose2d<X extends TensorLike>(
+  x: X,
+  weight: TensorLike,
+  options?: Options & TransposedConvolution & Epilogue,
+): Same<X>;
+/** The gradients of `convTranspose2d`. */
+export function convTranspose2dBackward<X extends TensorLike>(
+  grad: X,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & TransposedConvolution,
+): Record<LayerInput, Same<X>>;
+/** As `convTranspose1d`, over [batch, channels, depth, height, width]. */
+export function convTranspose3d<X extends TensorLike>(
+  x: X,
+  weight: TensorLike,
+  options?: Options & TransposedConvolution & Epilogue,
+): Same<X>;
+/** The gradients of `convTranspose3d`. */
+export function convTranspose3dBackward<X extends TensorLike>(
+  grad: X,
+  x: TensorLike,
+  weight: TensorLike,
+  options?: BackwardOptions<Outs<LayerInput>> & TransposedConvolution,
+): Record<LayerInput, Same<X>>;
 /** softmax(q × kᵀ × scale) × v, over […, heads, rows, size], with no scores stored. k and v may have fewer heads than q. */
 export function attention<X extends TensorLike>(
   q: X,
@@ -190,18 +277,18 @@ export function softmaxBackward<X extends TensorLike>(
   y: TensorLike,
   options?: BackwardOptions & Along,
 ): Same<X>;
-/** The mean loss of scores along the last axis, given the right class for each line. */
+/** The loss of scores along the last axis, given the right class for each line. By default it is their mean. */
 export function crossEntropy<X extends TensorLike>(
   logits: X,
   labels: TensorLike,
-  options?: Options,
+  options?: Options & LossOptions,
 ): Same<X>;
-/** The gradient of `grad` times `crossEntropy`. */
+/** The gradient of `grad` times `crossEntropy`. A tensor must have the shape of the loss. */
 export function crossEntropyBackward<X extends TensorLike>(
-  grad: number,
+  grad: number | TensorLike,
   logits: X,
   labels: TensorLike,
-  options?: BackwardOptions,
+  options?: BackwardOptions & LossOptions,
 ): Same<X>;
 /** Normalizes over the last axes. */
 export function layerNorm<X extends TensorLike>(
@@ -227,7 +314,7 @@ export function batchNormBackward<X extends TensorLike>(
   x: TensorLike,
   options: BackwardOptions<Outs<LayerInput>> & BatchNormOptions,
 ): Record<LayerInput, Same<X>>;
-/** The greatest in each window of [batch, channels, length] or [batch, channels, height, width]. */
+/** The greatest in each window of [batch, channels, …], which slides along one, two or three axes. */
 export function maxPool<X extends TensorLike>(
   x: X,
   options: Options & Window & ChannelOrder,
@@ -238,16 +325,16 @@ export function maxPoolBackward<X extends TensorLike>(
   x: TensorLike,
   options: BackwardOptions & Window,
 ): Same<X>;
-/** The mean of each such window, in which padding counts as zeros. */
+/** The mean of each such window. */
 export function averagePool<X extends TensorLike>(
   x: X,
-  options: Options & Window & ChannelOrder,
+  options: Options & AveragedWindow & ChannelOrder,
 ): Same<X>;
 /** The gradient of `averagePool`. */
 export function averagePoolBackward<X extends TensorLike>(
   grad: X,
   x: TensorLike,
-  options: BackwardOptions & Window,
+  options: BackwardOptions & AveragedWindow,
 ): Same<X>;
 /** The greatest of each channel, as [batch, channels]. */
 export function globalMaxPool<X extends TensorLike>(

@@ -1,9 +1,6 @@
 'use strict';
 
-const { hasLibrary, itIf } = require('../../../support');
+const { byLibraries } = require('../ways');
 const { describeHostile } = require('./variants');
 
-describeHostile(
-  'libraries',
-  itIf(hasLibrary('cuBLASLt') && hasLibrary('cuDNN'), 'cuBLASLt and cuDNN'),
-);
+describe('by cuBLASLt and cuDNN,', () => describeHostile('products', byLibraries().test));

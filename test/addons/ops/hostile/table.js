@@ -5,6 +5,7 @@
 
 const ops = require('cudajs/ops');
 const r = require('../reference');
+const products = require('../reference-products');
 
 const SHAPE = [3, 5];
 const hostile = (shape = SHAPE) => ({ shape, isHostile: true });
@@ -105,6 +106,21 @@ for (const [name, fn] of Object.entries({
   define('functions', name, [plain(), hostile()], each(fn));
 }
 
+const BY_TANH = { approximate: 'tanh' };
+function geluTanhSlope(x) {
+  const scale = Math.sqrt(2 / Math.PI);
+  const level = Math.tanh(scale * (x + 0.044715 * x ** 3));
+  return (1 + level + x * (1 - level ** 2) * scale * (1 + 3 * 0.044715 * x ** 2)) / 2;
+}
+define('layers', 'gelu by tanh', [hostile()], each(r.geluTanh), withOptions('gelu', BY_TANH));
+define(
+  'layers',
+  'geluBackward by tanh',
+  [plain(), hostile()],
+  each((grad, x) => grad * geluTanhSlope(x)),
+  withOptions('geluBackward', BY_TANH),
+);
+
 const firstOf = (sign) => (values) =>
   values.includes(NaN) ? values.findIndex(Number.isNaN) : r.order(values, sign)[0];
 for (const [name, fn] of Object.entries({
@@ -177,6 +193,36 @@ define(
   (x, labels) =>
     r.build(SHAPE, ([i, j]) => (r.get(shares(x), [i, j]) - (labels.values[i] === j)) / 3),
   (...args) => ops.crossEntropyBackward(1, ...args),
+);
+const [SOME_LABELS, IGNORED] = [whole([3], 0, 3), 0];
+const WEIGHTS = { shape: [5], low: 1 };
+define(
+  'layers',
+  'crossEntropy with options',
+  [hostile(), SOME_LABELS, WEIGHTS],
+  (x, labels, weight) => r.crossEntropy(x, labels, { weight, ignoreIndex: IGNORED }),
+  (x, labels, weight, options) =>
+    ops.crossEntropy(x, labels, { weight, ignoreIndex: IGNORED, ...options }),
+);
+define(
+  'layers',
+  'crossEntropyBackward with options',
+  [plain([3]), hostile(), SOME_LABELS, WEIGHTS],
+  (grad, x, { values: labels }, weight) =>
+    r.build(SHAPE, ([i, j]) =>
+      labels[i] === IGNORED
+        ? 0
+        : (r.get(shares(x), [i, j]) - (labels[i] === j)) *
+          grad.values[i] *
+          weight.values[labels[i]],
+    ),
+  (grad, x, labels, weight, options) =>
+    ops.crossEntropyBackward(grad, x, labels, {
+      weight,
+      ignoreIndex: IGNORED,
+      reduction: 'none',
+      ...options,
+    }),
 );
 define(
   'layers',
@@ -264,21 +310,53 @@ for (const [kind, fn] of [
   }
 }
 
-const flipped = (x) => r.build(x.shape.toReversed(), (at) => r.get(x, at.toReversed()));
-const product = (a, b) =>
-  r.build([a.shape[0], b.shape[1]], ([i, j]) =>
-    r.total(r.upTo(a.shape[1]).map((k) => r.get(a, [i, k]) * r.get(b, [k, j]))),
+// These windows do not overlap. The first row of each has only padding, and the last window is short.
+const VOLUME = [2, 1, 2, 1, 3];
+const DEEP = { size: [2, 2, 2], stride: [2, 2, 2], padding: [0, [1, 0], 0], ceilMode: true };
+for (const [name, fn, own] of [
+  ['maxPool', largest, DEEP],
+  ['averagePool', r.mean, { ...DEEP, countIncludePad: false }],
+]) {
+  const poolBy = (reduce, x) =>
+    r.pool(reduce, undefined, x, DEEP.size, DEEP.stride, DEEP.padding, true);
+  define(
+    'pools',
+    `${name} with options`,
+    [hostile(VOLUME)],
+    (x) => poolBy(fn, x),
+    withOptions(name, own),
   );
-define('libraries', 'matmul', [hostile(), plain([5, 5])], product);
-define('libraries', 'matmulBackward', [plain(), hostile(), plain([5, 5])], (grad, a, b) => [
-  product(grad, flipped(b)),
-  product(flipped(a), grad),
-]);
-// With one tap and one pixel, a convolution is a linear layer.
-for (const [name, ones] of [
+  define(
+    'pools',
+    `${name}Backward with options`,
+    [plain([2, 1, 1, 1, 2]), hostile(VOLUME)],
+    (grad, x) => {
+      const values = [];
+      poolBy((places) => places, { ...x, values: r.upTo(x.values.length) }).values.forEach(
+        (places, k) => {
+          const winner = firstOf(-1)(places.map((place) => x.values[place]));
+          const share = (i) => (name === 'maxPool' ? +(i === winner) : 1 / places.length);
+          places.forEach((place, i) => (values[place] = share(i) * grad.values[k]));
+        },
+      );
+      return { ...x, values };
+    },
+    withOptions(`${name}Backward`, own),
+  );
+}
+
+const ofMatrices = products.matmul(SHAPE);
+define('products', 'matmul', [hostile(), plain([5, 5])], ofMatrices.forward);
+define('products', 'matmulBackward', [plain(), hostile(), plain([5, 5])], ofMatrices.backward);
+// With one tap and one pixel, a convolution is a linear layer, and a transposed one is a product.
+for (const [name, ones, { forward, backward } = products.linear(SHAPE)] of [
   ['linear', []],
   ['conv1d', [1]],
   ['conv2d', [1, 1]],
+  ['conv3d', [1, 1, 1]],
+  ['convTranspose1d', [1], ofMatrices],
+  ['convTranspose2d', [1, 1], ofMatrices],
+  ['convTranspose3d', [1, 1, 1], ofMatrices],
 ]) {
   const [flat, deep] = [
     (x) => ({ ...x, shape: x.shape.slice(0, 2) }),
@@ -286,16 +364,15 @@ for (const [name, ones] of [
   ];
   const [x, weight] = [hostile([...SHAPE, ...ones]), plain([5, 5, ...ones])];
   define(
-    'libraries',
+    'products',
     name,
     [x, weight, plain([5])],
-    (a, b, bias) => deep(r.map((y, z) => y + z, product(flat(a), flipped(flat(b))), bias)),
+    (a, b, bias) => deep(r.map((y, z) => y + z, forward(flat(a), flat(b)), bias)),
     (a, b, bias, options) => ops[name](a, b, { bias, ...options }),
   );
-  define('libraries', `${name}Backward`, [plain(x.shape), x, weight], (grad, a, b) => [
-    deep(product(flat(grad), flat(b))),
-    deep(product(flipped(flat(grad)), flat(a))),
-    r.reduce(r.total, flat(grad), [0]),
+  define('products', `${name}Backward`, [plain(x.shape), x, weight], (...inputs) => [
+    ...backward(...inputs.map(flat)).map(deep),
+    r.reduce(r.total, flat(inputs[0]), [0]),
   ]);
 }
 

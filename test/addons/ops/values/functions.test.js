@@ -20,7 +20,7 @@ describeCases('a function of each element', ({ define, defineLayer }) => {
     ['relu', (x) => Math.max(x, 0)],
     ['sigmoid', (x) => 1 / (1 + Math.exp(-x)), true],
     ['tanh', Math.tanh, true],
-    ['gelu', (x) => (x * (1 + r.erf(x / Math.SQRT2))) / 2],
+    ['gelu', r.gelu],
   ]) {
     defineLayer(name, [[3, 5]], [3, 5], {
       run: ops[name],
@@ -29,4 +29,10 @@ describeCases('a function of each element', ({ define, defineLayer }) => {
       backward: (grad, a) => ops[`${name}Backward`](grad, takesResult ? ops[name](a) : a),
     });
   }
+  defineLayer('gelu by tanh', [[3, 5]], [3, 5], {
+    run: (a) => ops.gelu(a, { approximate: 'tanh' }),
+    reference: (a) => r.map(r.geluTanh, a),
+    torch: "F.gelu(a, approximate='tanh')",
+    backward: (grad, a) => ops.geluBackward(grad, a, { approximate: 'tanh' }),
+  });
 });

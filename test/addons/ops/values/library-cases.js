@@ -1,25 +1,60 @@
 'use strict';
 
-// The operators that cuBLASLt and cuDNN run, in the form of cases.js. Only PyTorch judges them.
+// Products and convolutions, in the form of cases.js.
 
 const ops = require('cudajs/ops');
-const { sample } = require('../support');
+const r = require('../reference');
+const products = require('../reference-products');
+const { askPyTorch, assertResults, resultsOf, sample, upload } = require('../support');
+const { hasPythonModule, itIf } = require('../../../support');
+const { typesAmong } = require('../ways');
+
+const ACTIVATIONS = {
+  relu: [(x) => Math.max(x, 0), (y) => `F.relu(${y})`],
+  gelu: [r.gelu, (y) => `F.gelu(${y})`],
+  geluTanh: [r.geluTanh, (y) => `F.gelu(${y}, approximate='tanh')`],
+};
 
 const cases = {};
 
+const inputsFor = (shapes) => (dtype) =>
+  shapes.map((shape, i) => sample(dtype, shape, { seed: i + 1 }));
+
 /** The gradients are those of every input. */
-function defineLayer(name, shapes, outShape, torch, run, backward) {
-  const inputsFor = (all) => (dtype) =>
-    all.map((shape, i) => sample(dtype, shape, { seed: i + 1 }));
-  cases[name] = { inputsFor: inputsFor(shapes), run, torch };
-  if (!backward) return;
+function defineLayer(name, shapes, outShape, { torch, reference }, run, backward) {
   const letters = [...'abcd'];
+  cases[name] = { inputsFor: inputsFor(shapes), run, torch, reference: reference.forward };
   cases[`${name}, backward`] = {
     inputsFor: inputsFor([...shapes, outShape]),
     run: (...given) => backward(given.at(-1), ...given.slice(0, -1)),
+    reference: (...given) => reference.backward(given.at(-1), ...given.slice(0, -1)),
     torch: `torch.autograd.grad(${torch}, [${letters.slice(0, shapes.length)}], ${letters[shapes.length]})`,
   };
 }
+
+function defineActivated(name, shapes, { torch, reference }, run) {
+  for (const [activation, [fn, inTorch]] of Object.entries(ACTIVATIONS)) {
+    cases[`${name}, then ${activation}`] = {
+      inputsFor: inputsFor(shapes),
+      run: (a, b, bias) => run(a, b, { bias, activation }),
+      reference: (...inputs) => r.map(fn, reference.forward(...inputs)),
+      torch: inTorch(torch),
+    };
+  }
+}
+
+/** The channels are followed by `trailing` axes. */
+const withBias = ({ forward, backward }, trailing) => ({
+  forward: (a, b, bias) =>
+    r.map((y, z) => y + z, forward(a, b), {
+      ...bias,
+      shape: [...bias.shape, ...Array(trailing).fill(1)],
+    }),
+  backward: (grad, a, b) => [
+    ...backward(grad, a, b),
+    r.reduce(r.total, grad, r.upTo(grad.shape.length).toSpliced(-1 - trailing, 1)),
+  ],
+});
 
 // prettier-ignore
 for (const [a, b, out] of [
@@ -36,23 +71,85 @@ for (const [a, b, out] of [
   [[2, 1, 5, 7], [3, 7, 4], [2, 3, 5, 4]],
   [[3, 0], [0, 4], [3, 4]],
   [[0, 2, 3], [1, 3, 4], [0, 2, 4]],
+  [[261, 18], [18, 259], [261, 259]],
 ]) {
-  defineLayer(`matmul of [${a}] and [${b}]`, [a, b], out, 'a @ b', ops.matmul, ops.matmulBackward);
+  const meaning = { torch: 'a @ b', reference: products.matmul(out) };
+  defineLayer(`matmul of [${a}] and [${b}]`, [a, b], out, meaning, ops.matmul, ops.matmulBackward);
 }
 
 // prettier-ignore
 for (const [x, outputs] of [[[5, 7], 3], [[2, 16, 64], 32], [[9], 1], [[4, 0], 3]]) {
   const [shapes, out] = [[x, [outputs, x.at(-1)], [outputs]], x.with(-1, outputs)];
-  const linear = (activation) => (a, b, bias) => ops.linear(a, b, { bias, activation });
-  defineLayer(`linear of [${x}]`, shapes, out, 'F.linear(a, b, c)', linear(), (grad, a, b) => ops.linearBackward(grad, a, b));
-  for (const name of ['relu', 'gelu']) {
-    defineLayer(`linear of [${x}], then ${name}`, shapes, out, `F.${name}(F.linear(a, b, c))`, linear(name));
-    defineLayer(`linear of [${x}] with no bias, then ${name}`, shapes.slice(0, 2), out, `F.${name}(F.linear(a, b))`, linear(name));
-  }
+  const plain = { torch: 'F.linear(a, b)', reference: products.linear(out) };
+  const biased = { torch: 'F.linear(a, b, c)', reference: withBias(plain.reference, 0) };
+  defineLayer(`linear of [${x}]`, shapes, out, biased, (a, b, bias) => ops.linear(a, b, { bias }), (grad, a, b) => ops.linearBackward(grad, a, b));
+  defineActivated(`linear of [${x}]`, shapes, biased, ops.linear);
+  defineActivated(`linear of [${x}] with no bias`, shapes.slice(0, 2), plain, ops.linear);
+}
+
+/** PyTorch has no uneven padding, so there x is padded, or the transposed one's result is cut. */
+function convolutionInTorch(rank, { padding, outputPadding, ...others }, isTransposed) {
+  const name = `F.conv${isTransposed ? '_transpose' : ''}${rank}d`;
+  const call = (x, more) =>
+    `${name}(${x}, b, c, **${JSON.stringify({ ...others, output_padding: outputPadding, ...more })})`;
+  if (!Array.isArray(padding) || !padding.some(Array.isArray)) return call('a', { padding });
+  const widths = padding.toReversed().flatMap((own) => (Array.isArray(own) ? own : [own, own]));
+  return isTransposed
+    ? `F.pad(${call('a')}, [${widths.map((width) => -width)}])`
+    : call(`F.pad(a, [${widths}])`);
+}
+
+/** `padding` is what a name in the options comes to. */
+function defineConvolution(isTransposed, [x, weight, out, options, padding = options.padding]) {
+  const rank = x.length - 2;
+  const operator = `conv${isTransposed ? 'Transpose' : ''}${rank}d`;
+  const [forward, backward] = [ops[operator], ops[`${operator}Backward`]];
+  const [name, shapes] = [
+    `${operator} of [${x}] with ${JSON.stringify(options)}`,
+    [x, weight, [out[1]]],
+  ];
+  const meaning = {
+    // Nor has it a name for the padding of a strided one.
+    torch: convolutionInTorch(
+      rank,
+      options.stride ? { ...options, padding } : options,
+      isTransposed,
+    ),
+    reference: withBias(products.convolution(out, { ...options, padding }, isTransposed), rank),
+  };
+  defineLayer(
+    name,
+    shapes,
+    out,
+    meaning,
+    (a, b, bias) => forward(a, b, { ...options, bias }),
+    (grad, a, b) => backward(grad, a, b, options),
+  );
+
+  const sides = r.upTo(rank).map((axis) => axis + 1);
+  const last = (a) => ops.copy(a.transpose([0, ...sides.map((axis) => axis + 1), 1]));
+  const second = (a) => a.transpose([0, rank + 1, ...sides]);
+  const lastOptions = { ...options, channelsLast: true };
+  const runLast = (a, b, more) => second(forward(last(a), last(b), { ...lastOptions, ...more }));
+  defineLayer(
+    `${name}, channels last`,
+    shapes,
+    out,
+    meaning,
+    (a, b, bias) => runLast(a, b, { bias }),
+    (grad, a, b) => {
+      const gradients = backward(last(grad), last(a), last(b), lastOptions);
+      return { ...gradients, x: second(gradients.x), weight: second(gradients.weight) };
+    },
+  );
+  defineActivated(`${name}, channels last`, shapes, meaning, runLast);
+  defineActivated(`${name}, transposed`, shapes, meaning, (a, b, more) =>
+    forward(second(last(a)), b, { ...options, ...more }),
+  );
 }
 
 // prettier-ignore
-for (const [x, weight, out, options] of [
+for (const row of [
   [[2, 3, 11], [5, 3, 4], [2, 5, 8], {}],
   [[1, 4, 13], [6, 2, 3], [1, 6, 7], { stride: 2, padding: 2, dilation: 2, groups: 2 }],
   [[2, 3, 9, 7], [5, 3, 3, 2], [2, 5, 7, 6], {}],
@@ -61,28 +158,52 @@ for (const [x, weight, out, options] of [
   [[2, 5, 7, 7], [10, 1, 3, 3], [2, 10, 4, 4], { stride: 2, padding: 1, groups: 5 }],
   [[1, 1, 5, 4], [1, 1, 1, 1], [1, 1, 4, 4], { stride: 3, padding: 3 }],
   [[0, 2, 4, 4], [3, 2, 3, 3], [0, 3, 2, 2], {}],
+  [[2, 3, 4, 5, 6], [5, 3, 2, 3, 2], [2, 5, 3, 3, 5], {}],
+  [[1, 4, 5, 4, 6], [6, 2, 3, 1, 2], [1, 6, 3, 4, 2], { stride: [2, 1, 3], padding: [1, 0, 1], dilation: [1, 1, 2], groups: 2 }],
+  [[2, 2, 7], [3, 2, 3], [2, 3, 7], { padding: [[2, 0]] }],
+  [[2, 2, 6, 5], [3, 2, 3, 3], [2, 3, 3, 4], { stride: 2, padding: [[0, 1], [3, 1]] }],
+  [[1, 2, 3, 3, 4], [2, 2, 2, 3, 2], [1, 2, 3, 3, 6], { padding: [[0, 1], 1, [1, 2]] }],
+  [[1, 2, 5, 6], [3, 2, 4, 3], [1, 3, 5, 6], { padding: 'same', dilation: [1, 2] }, [[1, 2], 2]],
+  [[1, 2, 6, 7], [3, 2, 3, 1], [1, 3, 3, 2], { padding: 'same', stride: [2, 4] }, [[0, 1], 0]],
+  [[1, 2, 6], [3, 2, 3], [1, 3, 4], { padding: 'valid' }, 0],
+  // The sums of these are long enough to be shared among threads: y's, the weight's, and x's.
+  [[1, 347, 4], [2, 347, 3], [1, 2, 4], { padding: 1 }],
+  [[7, 1, 151], [2, 1, 3], [7, 2, 149], {}],
+  [[1, 2, 4], [347, 2, 3], [1, 347, 4], { padding: 1 }],
 ]) {
-  const name = `conv${x.length - 2}d`;
-  const given = JSON.stringify(options);
-  defineLayer(`${name} of [${x}] with ${given}`, [x, weight, [weight[0]]], out, `F.${name}(a, b, c, **${given})`,
-    (a, b, bias) => ops[name](a, b, { ...options, bias }),
-    (grad, a, b) => ops[`${name}Backward`](grad, a, b, options));
+  defineConvolution(false, row);
+}
 
-  const [toLast, toSecond] = x.length === 3 ? [[0, 2, 1], [0, 2, 1]] : [[0, 2, 3, 1], [0, 3, 1, 2]];
-  const [last, second] = [(a) => ops.copy(a.transpose(toLast)), (a) => a.transpose(toSecond)];
-  const lastOptions = { ...options, channelsLast: true };
-  defineLayer(`${name} of [${x}] with ${given}, channels last`, [x, weight, [weight[0]]], out, `F.${name}(a, b, c, **${given})`,
-    (a, b, bias) => second(ops[name](last(a), last(b), { ...lastOptions, bias })),
-    (grad, a, b) => {
-      const gradients = ops[`${name}Backward`](last(grad), last(a), last(b), lastOptions);
-      return { ...gradients, x: second(gradients.x), weight: second(gradients.weight) };
+// prettier-ignore
+for (const row of [
+  [[2, 3, 5], [3, 5, 4], [2, 5, 8], {}],
+  [[2, 4, 4, 3], [4, 3, 3, 2], [2, 6, 8, 11], { stride: [2, 3], padding: [1, 0], outputPadding: [1, 2], dilation: [1, 2], groups: 2 }],
+  [[1, 8, 4, 4], [8, 8, 4, 4], [1, 8, 8, 8], { stride: 2, padding: 1 }],
+  [[1, 2, 3, 2, 3], [2, 3, 2, 3, 1], [1, 3, 7, 4, 6], { stride: 2, padding: [0, 1, 0], outputPadding: 1 }],
+  [[1, 2, 4, 3], [2, 3, 3, 3], [1, 3, 8, 4], { stride: 2, padding: [[0, 1], [2, 1]] }],
+  [[2, 2, 4], [2, 3, 2], [2, 3, 7], { dilation: 3, padding: 1, outputPadding: 2 }],
+]) {
+  defineConvolution(true, row);
+}
+
+/** Takes what a function of ../ways.js gives. */
+function describeValues({ test }) {
+  for (const dtype of typesAmong('float32', 'float64', 'float16', 'bfloat16')) {
+    test(`agree with plain JavaScript in ${dtype}`, () => {
+      for (const [name, { inputsFor, run, reference }] of Object.entries(cases)) {
+        const inputs = inputsFor(dtype);
+        assertResults(run(...inputs.map(upload)), resultsOf(reference(...inputs)), name);
+      }
     });
-  for (const activation of ['relu', 'gelu']) {
-    defineLayer(`${name} of a transposed [${x}] with ${given}, then ${activation}`, [x, weight, [weight[0]]], out, `F.${activation}(F.${name}(a, b, c, **${given}))`,
-      (a, b, bias) => ops[name](second(last(a)), b, { ...options, bias, activation }));
-    defineLayer(`${name} of [${x}] with ${given}, channels last, then ${activation}`, [x, weight, [weight[0]]], out, `F.${activation}(F.${name}(a, b, c, **${given}))`,
-      (a, b, bias) => second(ops[name](last(a), last(b), { ...lastOptions, bias, activation })));
+
+    (hasPythonModule('torch') ? test : itIf(false, 'PyTorch'))(
+      `agree with PyTorch in ${dtype}`,
+      () => {
+        for (const { name, inputs, answer } of askPyTorch(cases, dtype))
+          assertResults(cases[name].run(...inputs.map(upload)), answer, name);
+      },
+    );
   }
 }
 
-module.exports = { cases };
+module.exports = { describeValues };

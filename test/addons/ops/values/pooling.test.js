@@ -4,7 +4,63 @@ const ops = require('cudajs/ops');
 const r = require('../reference');
 const { describeCases, largest } = require('./cases');
 
-describeCases('an operator that pools', ({ defineLayer }) => {
+// prettier-ignore
+const WITH_OPTIONS = {
+  'over 3': [[1, 2, 4, 3, 5], [1, 2, 2, 2, 3], { size: [3, 2, 2], stride: [2, 1, 2], padding: [1, 0, 1] }],
+  'rounded up': [[1, 2, 6, 5], [1, 2, 4, 3], { size: [3, 2], stride: [2, 2], padding: [1, 1], ceilMode: true }],
+  'rounded up to one': [[1, 2, 3, 5, 2], [1, 2, 2, 2, 1], { size: [2, 3, 2], stride: [2, 3, 3], padding: [0, 0, 0], ceilMode: true }],
+  'padded unevenly': [[2, 1, 5, 4], [2, 1, 2, 4], { size: [3, 3], stride: [2, 1], padding: [[0, 1], [2, 0]] }],
+};
+
+/** PyTorch has no uneven padding, so there x is padded first. */
+function poolInTorch(short, fill, { size, stride, padding, ceilMode }) {
+  const pool = (x, widths, more = '') =>
+    `F.${short}_pool${size.length}d(${x}, [${size}], [${stride}], [${widths}], ceil_mode=${ceilMode ? 'True' : 'False'}${more})`;
+  if (!padding.some(Array.isArray))
+    return pool('a', padding, fill === undefined ? ', count_include_pad=False' : '');
+  const ofPadded = (x) =>
+    pool(
+      `F.pad(${x}, [${padding.toReversed()}], value=float('${fill ?? 0}'))`,
+      size.map(() => 0),
+    );
+  return fill === undefined
+    ? `${ofPadded('a')} / ${ofPadded('torch.ones_like(a)')}`
+    : ofPadded('a');
+}
+
+describeCases('an operator that pools', ({ define, defineLayer }) => {
+  for (const [name, fn, fill, short, own] of [
+    ['maxPool', largest, -Infinity, 'max'],
+    ['averagePool', r.mean, 0, 'avg'],
+    ['averagePool', r.mean, undefined, 'avg', { countIncludePad: false }],
+  ]) {
+    const title = own ? `${name} of x alone` : name;
+    const meaningOf = (window) => ({
+      run: (a) => ops[name](a, { ...window, ...own }),
+      reference: (a) =>
+        r.pool(fn, fill, a, window.size, window.stride, window.padding, window.ceilMode),
+      torch: poolInTorch(short, fill, window),
+      backward: (grad, a) => ops[`${name}Backward`](grad, a, { ...window, ...own }),
+    });
+    for (const [how, [shape, outShape, window]] of Object.entries(WITH_OPTIONS))
+      defineLayer(`${title} ${how}`, [{ shape, distinct: true }], outShape, meaningOf(window));
+
+    // A window this large is a reduction.
+    const large = { size: [7, 6, 7], stride: [4, 5, 3], padding: [2, 0, 3], ceilMode: true };
+    const { run, reference, torch } = meaningOf(large);
+    define(`${title} with a large window`, [[1, 2, 9, 8, 8]], run, reference, torch);
+    define(
+      `${title} with a large window, and the channels last`,
+      [[1, 2, 9, 8, 8]],
+      (a) =>
+        ops[name](a.transpose([0, 2, 3, 4, 1]), { ...large, ...own, channelsLast: true }).transpose(
+          [0, 4, 1, 2, 3],
+        ),
+      reference,
+      torch,
+    );
+  }
+
   for (const [name, fn, fill, short] of [
     ['max', largest, -Infinity, 'max'],
     ['average', r.mean, 0, 'avg'],
