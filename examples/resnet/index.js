@@ -1,6 +1,7 @@
 'use strict';
 
-// Runs ResNet-18 from a safetensors file, which export.py can write.
+// Runs ResNet-18 from a safetensors file, which export.py can write. With no GPU or no PyTorch, use
+// the narrow one that small.py writes.
 
 const fs = require('node:fs');
 const { Float32Buffer } = require('cudajs');
@@ -44,9 +45,9 @@ function compareWithTorchvision(weights) {
     Number(ops.max(ops.abs(x)).array[0]),
   );
   if (!(gap <= TOLERANCE * largest))
-    throw new Error(`The logits differ from torchvision's by ${gap}, and reach ${largest}`);
+    throw new Error(`The logits differ from the sample's by ${gap}, and reach ${largest}`);
   console.log(
-    `The logits match torchvision's to ${(gap / largest).toExponential(1)} of the largest`,
+    `The logits match the sample's to ${(gap / largest).toExponential(1)} of the largest`,
   );
 }
 

@@ -1,6 +1,7 @@
 'use strict';
 
 // Trains a small convolutional network until it tells generated shapes apart: node examples/train-shapes
+// With --small it has smaller pictures, fewer channels and a lower goal, which suit the emulator.
 
 const { scope } = require('cudajs');
 const ops = require('cudajs/ops');
@@ -9,8 +10,11 @@ const { NAMES, makeShapes } = require('./shapes');
 /** @typedef {{ value: ops.Tensor, mean: ops.Tensor, square: ops.Tensor }} Parameter with Adam's two averages */
 /** @typedef {{ weight: Parameter, bias: Parameter }} Layer */
 
-const [BATCH, TEST_SIZE, TEST_EVERY, MAX_STEPS, GOAL] = [64, 2000, 50, 3000, 0.98];
-const [RATE, MEAN_DECAY, SQUARE_DECAY] = [0.003, 0.9, 0.999];
+const FULL = { side: 32, width: 16, batch: 64, rate: 0.003, testSize: 2000, goal: 0.98 };
+const SMALL = { side: 16, width: 4, batch: 8, rate: 0.02, testSize: 100, goal: 0.6 };
+const SETTINGS = process.argv.includes('--small') ? SMALL : FULL;
+const [TEST_EVERY, MAX_STEPS] = [50, 3000];
+const [MEAN_DECAY, SQUARE_DECAY] = [0.9, 0.999];
 const [SAME, HALVE] = [{ padding: 1 }, { size: 2 }];
 
 /** @type {(shape: number[], seed: number, deviation: number) => Parameter} */
@@ -35,7 +39,7 @@ function adam({ value, mean, square }, grad, step) {
     ops.add(ops.multiply(average, decay), ops.multiply(next, 1 - decay), { out: average });
   blend(mean, grad, MEAN_DECAY);
   blend(square, ops.multiply(grad, grad), SQUARE_DECAY);
-  const rate = (RATE * Math.sqrt(1 - SQUARE_DECAY ** step)) / (1 - MEAN_DECAY ** step);
+  const rate = (SETTINGS.rate * Math.sqrt(1 - SQUARE_DECAY ** step)) / (1 - MEAN_DECAY ** step);
   ops.subtract(value, ops.divide(ops.multiply(mean, rate), ops.add(ops.sqrt(square), 1e-8)), {
     out: value,
   });
@@ -87,16 +91,17 @@ function evaluate(layers, { pictures, labels }) {
 }
 
 function main() {
+  const { side, width, batch, testSize, goal } = SETTINGS;
   const layers = [
-    [16, 1, 3, 3],
-    [32, 16, 3, 3],
-    [64, 32, 3, 3],
-    [NAMES.length, 64],
+    [width, 1, 3, 3],
+    [2 * width, width, 3, 3],
+    [4 * width, 2 * width, 3, 3],
+    [NAMES.length, 4 * width],
   ].map(makeLayer);
-  const test = makeShapes(TEST_SIZE, 0);
+  const test = makeShapes(testSize, side, 0);
   for (let step = 1; step <= MAX_STEPS; step++) {
     scope(() => {
-      const { pictures, labels } = makeShapes(BATCH, step);
+      const { pictures, labels } = makeShapes(batch, side, step);
       const { logits, learn } = forward(layers, pictures);
       learn(ops.crossEntropyBackward(1, logits, labels), step);
     });
@@ -105,9 +110,9 @@ function main() {
     console.log(
       `Step ${step}: loss ${loss.toFixed(3)}, and ${(100 * share).toFixed(1)}% of unseen shapes right`,
     );
-    if (share >= GOAL) return;
+    if (share >= goal) return;
   }
-  throw new Error(`It did not reach ${100 * GOAL}% in ${MAX_STEPS} steps`);
+  throw new Error(`It did not reach ${100 * goal}% in ${MAX_STEPS} steps`);
 }
 
 try {

@@ -7,17 +7,18 @@ const { kernel } = require('cudajs/jit');
 const ops = require('cudajs/ops');
 
 const NAMES = ['disc', 'square', 'triangle', 'cross'];
-const SIDE = 32;
+/** The shapes are measured in these parts of a picture's side. */
+const UNITS = 32;
 const CHOICES = 4;
 
 const draw = kernel(
-  (gpu, pixels, labels, chances) => {
-    const picture = Math.floor(gpu.index / SIDE ** 2);
+  (gpu, pixels, labels, chances, side) => {
+    const picture = Math.floor(gpu.index / (side * side));
     const at = picture * CHOICES;
     const radius = 7 + 4 * chances[at];
     const angle = 2 * Math.PI * chances[at + 1];
-    const across = (gpu.index % SIDE) - 12 - 8 * chances[at + 2];
-    const down = (Math.floor(gpu.index / SIDE) % SIDE) - 12 - 8 * chances[at + 3];
+    const across = ((gpu.index % side) * UNITS) / side - 12 - 8 * chances[at + 2];
+    const down = ((Math.floor(gpu.index / side) % side) * UNITS) / side - 12 - 8 * chances[at + 3];
     const x = Math.abs(across * Math.cos(angle) + down * Math.sin(angle)) / radius;
     const y = (down * Math.cos(angle) - across * Math.sin(angle)) / radius;
     let isInside = x * x + y * y < 0.7;
@@ -27,17 +28,18 @@ const draw = kernel(
       isInside = Math.min(x, Math.abs(y)) < 0.25 && Math.max(x, Math.abs(y)) < 1;
     if (isInside) pixels[gpu.index] += 1;
   },
-  { constants: { SIDE, CHOICES } },
+  { constants: { UNITS, CHOICES } },
 );
 
 /**
  * @param {number} count
+ * @param {number} side in pixels
  * @param {number} seed
  */
-function makeShapes(count, seed) {
+function makeShapes(count, side, seed) {
   const labels = Int32Buffer.from({ length: count }, (_, i) => i % NAMES.length);
-  const pictures = ops.normal([count, 1, SIDE, SIDE], { seed: 2 * seed, deviation: 0.1 });
-  draw(pictures.array, labels, ops.uniform([count, CHOICES], { seed: 2 * seed + 1 }).array);
+  const pictures = ops.normal([count, 1, side, side], { seed: 2 * seed, deviation: 0.1 });
+  draw(pictures.array, labels, ops.uniform([count, CHOICES], { seed: 2 * seed + 1 }).array, side);
   return { pictures, labels };
 }
 

@@ -12,17 +12,26 @@ const run = (name, ...args) =>
 describe('the example', () => {
   const file = useFolder();
 
-  itIf(
-    hasBoth && ['torchvision', 'safetensors'].every(hasPythonModule),
-    'cuBLASLt, cuDNN and torchvision',
-  )('of ResNet-18 matches torchvision, and classifies a picture', () => {
-    execFileSync('python3', [`${ROOT}/examples/resnet/export.py`, '--random', file('weights')]);
+  function assertRunsOn(script, ...args) {
+    execFileSync('python3', [`${ROOT}/examples/resnet/${script}`, ...args, file('weights')]);
     const compared = run('resnet', file('weights'));
-    assert.match(compared.stdout, /match torchvision's to \d\.\de-[5-9]/, compared.stderr);
+    assert.match(compared.stdout, /match the sample's to \d\.\de-[5-9]/, compared.stderr);
     const png = Object.assign(new PNG({ width: 30, height: 20 }), { data: noise(2400) });
     const classified = run('resnet', file('weights'), file('picture.png', PNG.sync.write(png)));
     assert.match(classified.stdout, /^(Class \d+: [\d.]+%\n){5}$/, classified.stderr);
-  });
+  }
+
+  itIf(
+    hasBoth && ['torchvision', 'safetensors'].every(hasPythonModule),
+    'cuBLASLt, cuDNN and torchvision',
+  )('of ResNet-18 matches torchvision, and classifies a picture', () =>
+    assertRunsOn('export.py', '--random'),
+  );
+
+  itIf(['numpy', 'safetensors'].every(hasPythonModule), 'NumPy and safetensors')(
+    'of ResNet-18 matches NumPy at a small size, and classifies a picture',
+    () => assertRunsOn('small.py'),
+  );
 
   it('of ResNet-18 explains a file that is cut short, or holds another model', () => {
     const header = JSON.stringify({
