@@ -57,11 +57,11 @@ describe('the functions whose size depends on the data', () => {
         ops[name](...args),
         ops[`${name}Async`](...args),
       ])) {
-        const before = cuda.memoryStats().liveBytes;
+        const before = cuda.memoryStats().deviceBytes;
         const results = await Promise.all(call(...inputs));
         assert.deepEqual(read(results[1]), read(results[0]), name);
         for (const x of results.flatMap(resultsOf)) x.dispose();
-        assert.ok(cuda.memoryStats().liveBytes <= before, name);
+        assert.ok(cuda.memoryStats().deviceBytes <= before, name);
       }
     }
   });
