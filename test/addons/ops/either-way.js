@@ -9,7 +9,7 @@ const support = require('../../support');
 const r = require('./reference');
 const { product } = require('./reference-products');
 const { assertMatches, read, sample, upload } = require('./support');
-const { typesAmong } = require('./ways');
+const { fewOnEmulator } = require('./ways');
 
 const random = (shape, seed = 1, dtype = 'float32') => upload(sample(dtype, shape, { seed }));
 const zeros = (...shape) => new ops.Tensor(new cuda.Float32Buffer(r.sizeOf(shape)), shape);
@@ -32,7 +32,7 @@ function describeEitherWay({ test, hasLibraries }) {
   });
 
   test('take strided, reversed, broadcast and misaligned factors', () => {
-    for (const dtype of typesAmong('float32', 'float16')) {
+    for (const dtype of fewOnEmulator('float32', 'float16')) {
       const whole = random([40, 40], 1, dtype);
       const views = [
         whole.slice([0, 8], [0, 8]),
@@ -122,7 +122,7 @@ function describeEitherWay({ test, hasLibraries }) {
   );
 
   test('pass NaN on', () => {
-    for (const dtype of typesAmong('float32', 'bfloat16')) {
+    for (const dtype of fewOnEmulator('float32', 'bfloat16')) {
       const [spoilt, plain] = [random([64, 64], 1, dtype), random([64, 64], 2, dtype)];
       spoilt.array[0] = NaN;
       for (const activation of [undefined, 'relu', 'gelu']) {

@@ -8,7 +8,7 @@ const { describeEitherWay, zeros } = require('./either-way');
 const r = require('./reference');
 const { product } = require('./reference-products');
 const { CLASSES, assertMatches, sample, tensor, upload } = require('./support');
-const { NO_LIBRARIES, byOurKernels, typesAmong } = require('./ways');
+const { NO_LIBRARIES, byOurKernels, fewOnEmulator } = require('./ways');
 
 /** Gives the warnings of many products and convolutions, of which only the first may search the disk. */
 async function warningsOfMany({ cuda, assert, args: seemsReal }) {
@@ -130,10 +130,10 @@ describe('matrix products and convolutions by our own kernels', () => {
 
   it('multiply integers in their own type, which wraps or clamps', () => {
     const types = Object.keys(CLASSES).filter((name) => name.includes('int'));
-    for (const dtype of new Set(['int64', ...typesAmong('int8', ...types)])) {
+    for (const dtype of new Set(['int64', ...fewOnEmulator('int8', ...types)])) {
       const bits = 8 * CLASSES[dtype].BYTES_PER_ELEMENT;
       const wrap = (x) => BigInt[dtype.startsWith('u') ? 'asUintN' : 'asIntN'](bits, x);
-      for (const terms of typesAmong(70, 2 ** 14)) {
+      for (const terms of fewOnEmulator(70, 2 ** 14)) {
         const range =
           dtype === 'uint8clamped'
             ? { low: 0, high: 5 }
@@ -156,7 +156,7 @@ describe('matrix products and convolutions by our own kernels', () => {
   });
 
   it('promote factors of different types', () => {
-    for (const [first, second, expected] of typesAmong(
+    for (const [first, second, expected] of fewOnEmulator(
       ['uint8', 'float32', 'float32'],
       ['int8', 'uint8', 'int16'],
       ['float16', 'bfloat16', 'float32'],

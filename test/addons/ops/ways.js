@@ -22,8 +22,8 @@ function byOurKernels() {
   return { test: it, hasLibraries: false };
 }
 
-/** Each type compiles kernels of its own, which the emulator does slowly. */
-const typesAmong = (...types) =>
-  cuda.isEmulated() && !('CUDAJS_TEST_ALL_TYPES' in process.env) ? types.slice(0, 1) : types;
+/** Only the first there, for choices such as types, whose kernels the emulator compiles slowly. */
+const fewOnEmulator = (...choices) =>
+  cuda.isEmulated() && !('CUDAJS_TEST_ALL_TYPES' in process.env) ? choices.slice(0, 1) : choices;
 
-module.exports = { NO_LIBRARIES, byLibraries, byOurKernels, typesAmong };
+module.exports = { NO_LIBRARIES, byLibraries, byOurKernels, fewOnEmulator };

@@ -3,9 +3,6 @@
 #include "report.cuh"
 #include "team.cuh"
 
-// A thread keeps this many of its elements in registers, and reads any others again.
-constexpr int KEPT = 16;
-
 // The label whose lines have no loss, if there is one.
 struct Ignored {
   Int is_given, label;
@@ -33,6 +30,8 @@ template <class T, class In, class Label>
 __global__ void cross_entropy(Int lines, Int size, int team_size, double scale, Ignored ignored,
                               T *losses, In *gradient, const In *in, const Label *labels,
                               const T *factors, js::Report *report, int site) {
+  // A thread keeps this many of its elements in registers, and reads any others again.
+  constexpr int KEPT = 16;
   const Team team(team_size, false);
   // A team that has no line must still meet the others.
   const Int length = team.result < lines ? size : 0, start = team.result * size;

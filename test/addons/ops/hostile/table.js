@@ -13,10 +13,16 @@ const plain = (shape = SHAPE) => ({ shape });
 const whole = (shape, low, high, dtype = 'int32') => ({ shape, low, high, dtype });
 
 const table = {};
+/** More calls of some operators, with options that take them another way. */
+const further = {};
 
 /** `call` gets the tensors and the options of the variant. By default it passes them on. */
 function define(group, name, inputs, reference, call = (...args) => ops[name](...args)) {
   (table[group] ??= []).push({ name, inputs, reference, call });
+}
+
+function defineFurther(group, name, inputs, reference, call) {
+  (further[group] ??= []).push({ name, inputs, reference, call });
 }
 
 /** Passes some options of its own too. */
@@ -112,8 +118,14 @@ function geluTanhSlope(x) {
   const level = Math.tanh(scale * (x + 0.044715 * x ** 3));
   return (1 + level + x * (1 - level ** 2) * scale * (1 + 3 * 0.044715 * x ** 2)) / 2;
 }
-define('layers', 'gelu by tanh', [hostile()], each(r.geluTanh), withOptions('gelu', BY_TANH));
-define(
+defineFurther(
+  'layers',
+  'gelu by tanh',
+  [hostile()],
+  each(r.geluTanh),
+  withOptions('gelu', BY_TANH),
+);
+defineFurther(
   'layers',
   'geluBackward by tanh',
   [plain(), hostile()],
@@ -196,7 +208,7 @@ define(
 );
 const [SOME_LABELS, IGNORED] = [whole([3], 0, 3), 0];
 const WEIGHTS = { shape: [5], low: 1 };
-define(
+defineFurther(
   'layers',
   'crossEntropy with options',
   [hostile(), SOME_LABELS, WEIGHTS],
@@ -204,7 +216,7 @@ define(
   (x, labels, weight, options) =>
     ops.crossEntropy(x, labels, { weight, ignoreIndex: IGNORED, ...options }),
 );
-define(
+defineFurther(
   'layers',
   'crossEntropyBackward with options',
   [plain([3]), hostile(), SOME_LABELS, WEIGHTS],
@@ -319,14 +331,14 @@ for (const [name, fn, own] of [
 ]) {
   const poolBy = (reduce, x) =>
     r.pool(reduce, undefined, x, DEEP.size, DEEP.stride, DEEP.padding, true);
-  define(
+  defineFurther(
     'pools',
     `${name} with options`,
     [hostile(VOLUME)],
     (x) => poolBy(fn, x),
     withOptions(name, own),
   );
-  define(
+  defineFurther(
     'pools',
     `${name}Backward with options`,
     [plain([2, 1, 1, 1, 2]), hostile(VOLUME)],
@@ -376,4 +388,4 @@ for (const [name, ones, { forward, backward } = products.linear(SHAPE)] of [
   ]);
 }
 
-module.exports = { table };
+module.exports = { further, table };

@@ -7,7 +7,7 @@ const cuda = require('cudajs');
 const ops = require('cudajs/ops');
 const r = require('../reference');
 const { CLASSES, assertResults, read, resultsOf, sample, tensor, upload } = require('../support');
-const { table } = require('./table');
+const { further, table } = require('./table');
 
 /** Each turns an ordinary value into a hostile one. The squares of the huge ones just fit float32. */
 const KINDS = {
@@ -81,7 +81,8 @@ async function assertPromised(results) {
 
 function describeHostile(group, test = it) {
   describe(`hostile values, among the ${group},`, () => {
-    for (const { name, inputs: specifications, reference, call } of table[group]) {
+    const calls = [...table[group], ...(further[group] ?? [])];
+    for (const { name, inputs: specifications, reference, call } of calls) {
       test(`are right in ${name}, however it is called`, async () => {
         for (const kind of Object.keys(KINDS)) {
           const inputs = inputsFor(specifications, kind);

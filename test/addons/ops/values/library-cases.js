@@ -7,7 +7,7 @@ const r = require('../reference');
 const products = require('../reference-products');
 const { askPyTorch, assertResults, resultsOf, sample, upload } = require('../support');
 const { hasPythonModule, itIf } = require('../../../support');
-const { typesAmong } = require('../ways');
+const { fewOnEmulator } = require('../ways');
 
 const ACTIVATIONS = {
   relu: [(x) => Math.max(x, 0), (y) => `F.relu(${y})`],
@@ -33,7 +33,10 @@ function defineLayer(name, shapes, outShape, { torch, reference }, run, backward
 }
 
 function defineActivated(name, shapes, { torch, reference }, run) {
-  for (const [activation, [fn, inTorch]] of Object.entries(ACTIVATIONS)) {
+  const all = Object.keys(ACTIVATIONS);
+  // Each takes several more kernels after a convolution, so there the emulator tries just one.
+  for (const activation of name.startsWith('conv') ? fewOnEmulator(...all) : all) {
+    const [fn, inTorch] = ACTIVATIONS[activation];
     cases[`${name}, then ${activation}`] = {
       inputsFor: inputsFor(shapes),
       run: (a, b, bias) => run(a, b, { bias, activation }),
@@ -188,7 +191,7 @@ for (const row of [
 
 /** Takes what a function of ../ways.js gives. */
 function describeValues({ test }) {
-  for (const dtype of typesAmong('float32', 'float64', 'float16', 'bfloat16')) {
+  for (const dtype of fewOnEmulator('float32', 'float64', 'float16', 'bfloat16')) {
     test(`agree with plain JavaScript in ${dtype}`, () => {
       for (const [name, { inputsFor, run, reference }] of Object.entries(cases)) {
         const inputs = inputsFor(dtype);

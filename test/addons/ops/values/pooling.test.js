@@ -1,7 +1,9 @@
 'use strict';
 
+const assert = require('node:assert/strict');
 const ops = require('cudajs/ops');
 const r = require('../reference');
+const { tensor } = require('../support');
 const { describeCases, largest } = require('./cases');
 
 // prettier-ignore
@@ -85,4 +87,17 @@ describeCases('an operator that pools', ({ define, defineLayer }) => {
       backward: ops[`${whole}Backward`],
     });
   }
+});
+
+describe('a pool', () => {
+  it('refuses a window that could be empty, or too many axes', () => {
+    const x = tensor('float64', [1, 2], [1, 1, 2]);
+    for (const [input, options, message] of [
+      [x, { size: 2, padding: [[0, 2]] }, /padding\[0\] must be an integer from 0 to 1/],
+      [x, { size: 4, stride: 2, ceilMode: true }, /window of 4 does not fit/],
+      [x.reshape([1, 1, 1, 1, 1, 2]), { size: 1 }, /from 1 to 3 axes to pool/],
+    ]) {
+      assert.throws(() => ops.maxPool(input, options), { name: 'RangeError', message });
+    }
+  });
 });
