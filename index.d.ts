@@ -453,9 +453,21 @@ export type TypedArray = HostArray<number | bigint>;
 export type Unshared<Host extends { slice(): unknown }> = ReturnType<Host['slice']>;
 /** What `toArray()` gives when only the kind of its values is known. */
 type HostArray<Value> = ArrayBufferView & ArrayLike<Value> & Iterable<Value>;
+/** A `Tensor` of `cudajs/ops` with such values. One that is contiguous goes wherever an array does. */
+export interface TensorOf<Value extends number | bigint = number | bigint> {
+  /** The range of memory that it reaches. */
+  readonly array: CUDAArray;
+  /** The size of each axis. */
+  readonly shape: readonly number[];
+  /** Its only element. */
+  item(): Value;
+}
+/** An array, or a contiguous tensor. */
+export type ArrayOrTensor<Value extends number | bigint = number | bigint> =
+  CUDAArray<Value> | TensorOf<Value>;
 /** The other side of a copy. A buffer is seen as the array's own type. */
 export type CopyOperand<Value extends number | bigint> =
-  | CUDAArray<Value>
+  | ArrayOrTensor<Value>
   | (ArrayBufferView & ArrayLike<Value>)
   | Value[]
   | ForeignMemory
@@ -473,7 +485,10 @@ export abstract class CUDAArray<
   /** Allocates `length` zeros. */
   constructor(length?: number, options?: AllocationOptions);
   /** Copies values, converting each. */
-  constructor(values: Iterable<Value> | ArrayLike<Value>, options?: AllocationOptions);
+  constructor(
+    values: Iterable<Value> | ArrayLike<Value> | TensorOf<Value>,
+    options?: AllocationOptions,
+  );
   /** Views GPU memory, with no copy. */
   constructor(buffer: ForeignMemory, byteOffset?: number, length?: number);
   /** Copies host bytes. */
@@ -488,13 +503,21 @@ export abstract class CUDAArray<
   /** Copies values, converting each. */
   static from<A>(
     this: ArrayClass<A>,
-    values: Iterable<ValueOf<A>> | ArrayLike<ValueOf<A>>,
+    values: Iterable<ValueOf<A>> | ArrayLike<ValueOf<A>> | TensorOf<ValueOf<A>>,
     options?: AllocationOptions,
   ): A;
   /** Copies what `map` makes of each value. */
   static from<A, T>(
     this: ArrayClass<A>,
     values: Iterable<T> | ArrayLike<T>,
+    map: (value: T, index: number) => ValueOf<A>,
+    thisArg?: unknown,
+    options?: AllocationOptions,
+  ): A;
+  /** Copies what `map` makes of each element of a tensor. */
+  static from<A, T extends number | bigint>(
+    this: ArrayClass<A>,
+    values: TensorOf<T>,
     map: (value: T, index: number) => ValueOf<A>,
     thisArg?: unknown,
     options?: AllocationOptions,
@@ -538,7 +561,7 @@ export abstract class CUDAArray<
   /** Its values, read in chunks. */
   [Symbol.iterator](): IterableIterator<Value>;
   /** Writes all of `source` at `offset`, or throws a `RangeError` if it does not fit. */
-  set(source: ArrayLike<Value>, offset?: number): void;
+  set(source: ArrayLike<Value> | TensorOf<Value>, offset?: number): void;
   /** Sets a range to one value, on the device. */
   fill(value: Value, begin?: number, end?: number): this;
   /** A copy of a range in new memory, by default on the same device. */
@@ -568,15 +591,19 @@ export abstract class CUDAArray<
   /** `toArray`, without blocking the event loop. */
   toArrayAsync(options?: AsyncOptions): Promise<Host>;
   /** `set`, without blocking the event loop. */
-  setAsync(source: ArrayLike<Value>, options?: AsyncOptions): Promise<void>;
+  setAsync(source: ArrayLike<Value> | TensorOf<Value>, options?: AsyncOptions): Promise<void>;
   /** `set` at an offset, without blocking the event loop. */
-  setAsync(source: ArrayLike<Value>, offset?: number, options?: AsyncOptions): Promise<void>;
+  setAsync(
+    source: ArrayLike<Value> | TensorOf<Value>,
+    offset?: number,
+    options?: AsyncOptions,
+  ): Promise<void>;
   /** `copyInto`, without blocking the event loop. */
   copyIntoAsync(
     target: CopyOperand<Value>,
     ...rest: [...positions: number[], options: AsyncOptions] | number[]
   ): Promise<this>;
-  /** Exports it to other processes. The memory lasts until the handle is closed. */
+  /** Exports it to other processes. The memory lasts until the handle is closed. A known failure throws. */
   getIpcHandle(options?: { shape?: readonly number[] }): IpcHandle;
   /** Throws, since its values are on the GPU. Use `toArray()`. */
   toJSON(): never;
@@ -712,15 +739,15 @@ export class CUDAStream extends Resource {
   /** Its priority, as the device clamped it. */
   readonly priority: number;
   /** Queues a copy of all of `source`, which has `target`'s type. */
-  copy(target: CUDAArray | ForeignMemory, source: CUDAArray | ForeignMemory): this;
+  copy(target: ArrayOrTensor | ForeignMemory, source: ArrayOrTensor | ForeignMemory): this;
   /** Queues a fill. A buffer is filled as bytes. */
-  fill(array: CUDAArray | ForeignMemory, value: number | bigint): this;
+  fill(array: ArrayOrTensor | ForeignMemory, value: number | bigint): this;
   /** Has the event complete when the stream gets here. */
   record(event: CUDAEvent): this;
   /** Holds later work back until the event's latest record completes. */
   wait(event: CUDAEvent): this;
   /** Declares that work just queued on `handle` touches these arrays. */
-  use(...arrays: (CUDAArray | ForeignMemory)[]): this;
+  use(...arrays: (ArrayOrTensor | ForeignMemory)[]): this;
   /** Records, instead of running, what `fn` queues on it or launches with no stream. */
   capture(fn: () => void): CUDAGraph;
   /** Whether all of its work is done. */
@@ -805,7 +832,14 @@ export interface LaunchConfig {
 
 /** An argument of a kernel. A host typed array, `DataView` or `ArrayBuffer` is a struct's bytes. */
 export type KernelArgument =
-  CUDAArray | ForeignMemory | null | number | bigint | boolean | ArrayBufferView | ArrayBufferLike;
+  | ArrayOrTensor
+  | ForeignMemory
+  | null
+  | number
+  | bigint
+  | boolean
+  | ArrayBufferView
+  | ArrayBufferLike;
 
 /** What a kernel needs of the GPU. */
 export interface KernelAttributes {

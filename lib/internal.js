@@ -14,7 +14,7 @@ const { ADOPT, Lifetime, Resource, unscoped } = require('./native/lifetime');
 /** @typedef {import('./util/dtype').HostArray} HostArray */
 
 // Reading users' arguments, with the same rules and messages as the core.
-exports.check = require('./util/check');
+exports.check = { ...require('./util/check'), ...require('./memory/array-protocol') };
 exports.checkDevice = require('./device/device').checkDevice;
 exports.checkType = require('./util/dtype').checkType;
 /** For a stream whose work a graph cannot hold. */

@@ -3,9 +3,10 @@
 // The forms of CUDAArray's constructor.
 
 const { isAnyArrayBuffer } = require('node:util').types;
+const { arrayOf } = require('../memory/array-protocol');
 const { checkAllocation } = require('../memory/buffer');
 const { allocateForArray } = require('../memory/memory');
-const { findAnyStorage, findView, lengthOf } = require('../memory/operand');
+const { findAnyStorage, findArrayOperand, lengthOf } = require('../memory/operand');
 const { disposingOnError } = require('../memory/storage');
 const { View } = require('../memory/view');
 const { checkInteger, isObject, splitOptions, typeError } = require('../util/check');
@@ -47,16 +48,19 @@ function initializedView(type, length, options, initialize) {
  */
 function valuesOf(source) {
   if (isHostArray(source) || Array.isArray(source)) return source;
-  return findView(source) ?? (source[Symbol.iterator] == null ? source : [...source]);
+  return (
+    findArrayOperand(source, 'source') ?? (source[Symbol.iterator] == null ? source : [...source])
+  );
 }
 
 /**
  * What `from` copies when it has a mapping function. The results are gathered in a plain array.
- * @param {any} source
+ * @param {unknown} given
  * @param {(value: unknown, index: number) => unknown} map
  * @param {unknown} thisArg
  */
-function mappedValues(source, map, thisArg) {
+function mappedValues(given, map, thisArg) {
+  const source = arrayOf(given, 'source');
   if (source[Symbol.iterator] == null) {
     checkInteger('source.length', lengthOf(source), 0, MAX_LIST_LENGTH);
   }

@@ -9,7 +9,7 @@ const {
   ViewHolder,
   checkCopyOperand,
   findAnyStorage,
-  findView,
+  findArrayOperand,
   lengthOf,
   viewOf,
 } = require('../memory/operand');
@@ -90,10 +90,11 @@ function planSet(view, source, offset) {
   const start = toInteger(offset);
   if (start < 0) throw rangeError('offset', '0 or more', offset);
   view.liveId();
-  if (source == null || (!findView(source) && findAnyStorage(source))) {
+  const array = findArrayOperand(source, 'source');
+  if (source == null || (!array && findAnyStorage(source))) {
     throw typeError('source', 'a CUDAArray, a typed array or an array-like', source);
   }
-  const values = findView(source) ?? Object(source);
+  const values = array ?? Object(source);
   const length = lengthOf(values);
   if (start + length > view.length) {
     throw new RangeError(

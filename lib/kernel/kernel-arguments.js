@@ -2,6 +2,7 @@
 
 // For each parameter, a function that checks an argument and writes it into the launch block.
 
+const { arrayOf } = require('../memory/array-protocol');
 const { findGpuOperand, findView } = require('../memory/operand');
 const { has, hostBytesOf, rangeError, typeError } = require('../util/check');
 const { DTYPES, isHostArray } = require('../util/dtype');
@@ -41,10 +42,10 @@ function pointerWriter({ block, record, index, label }, type) {
       block.doubles[at] = 0;
       return;
     }
-    const typed = findView(value);
+    const typed = findView(value) ?? findView(arrayOf(value, label));
     const view = typed ?? findGpuOperand(value);
     if (!view || (typed && accepted && !has(accepted, typed.type))) {
-      throw typeError(label, `${array}, a CUDABuffer or null`, value);
+      throw typeError(label, `${array}, a CUDABuffer or null`, arrayOf(value, label));
     }
     block.addPointer(index, view.access(!isConst), view.byteOffset, view.byteLength, alignment);
     record.add(index, view, !isConst);
@@ -175,7 +176,8 @@ function opaqueWriter(slot, { type, ptx }) {
   if (slot.size !== 8 || (type && !isInteger)) return asValue;
 
   const asPointer = pointerWriter(slot, parseType('void *'));
-  return (value) => (value === null || findGpuOperand(value) ? asPointer : asValue)(value);
+  return (value) =>
+    (value === null || findGpuOperand(value, undefined, slot.label) ? asPointer : asValue)(value);
 }
 
 /**

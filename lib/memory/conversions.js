@@ -34,7 +34,8 @@ class ContentsHandler {
     if (key !== 'values') return Reflect.get(target, key);
     const view = this.#view;
     const isOver = view.lifetime.isOver || view.storage.lifetime.isOver;
-    return isOver ? 'disposed' : view.read();
+    // What has been disposed held values that are no longer known, so it equals nothing else.
+    return isOver ? Symbol('disposed') : view.read();
   }
 }
 

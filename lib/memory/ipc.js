@@ -13,6 +13,7 @@ const {
   parseHandle,
   parseMemoryHandle,
 } = require('./ipc-format');
+const { throwIfKnownToHaveFailed } = require('./provenance');
 const { Storage } = require('./storage');
 
 /** @import { DType } from '../util/dtype' */
@@ -83,6 +84,8 @@ function beginExport(view, owner, endsWithOwner) {
   const memory = view.liveId();
   const refusal = WHY_NOT_EXPORTED[storage.kind];
   if (refusal) throw new TypeError(refusal);
+  // An importer cannot tell a failed result from data.
+  throwIfKnownToHaveFailed(view.origins());
 
   const common = commonFields('memory', storage.device, new Uint8Array(IPC_HANDLE_BYTES));
   const { id, start } = explaining(

@@ -7,6 +7,7 @@ const { Resource } = require('../native/lifetime');
 const { isMemoryLike, isObject, typeError } = require('../util/check');
 const { DTYPES, isHostArray } = require('../util/dtype');
 const { toInteger } = require('../util/range');
+const { arrayOf } = require('./array-protocol');
 const { findStorage } = require('./buffer');
 const { viewForeign } = require('./foreign');
 const { View } = require('./view');
@@ -43,6 +44,15 @@ function viewOf(array, name = 'this') {
 }
 
 /**
+ * The view of an array, or of the one that an argument stands for.
+ * @param {unknown} value
+ * @param {string} name
+ */
+function findArrayOperand(value, name) {
+  return findView(value) ?? findView(arrayOf(value, name));
+}
+
+/**
  * The storage of a CUDABuffer or of foreign memory.
  * @param {unknown} value
  */
@@ -55,8 +65,8 @@ function findAnyStorage(value) {
  * @param {unknown} value
  * @param {DType} [type]
  */
-function findGpuOperand(value, type = DTYPES.uint8) {
-  const view = findView(value);
+function findGpuOperand(value, type = DTYPES.uint8, name = 'An argument') {
+  const view = findArrayOperand(value, name);
   if (view || isHostArray(value)) return view;
   const storage = findAnyStorage(value);
   return storage && View.over(storage, type, 0, undefined, storage.lifetime);
@@ -71,7 +81,7 @@ function findGpuOperand(value, type = DTYPES.uint8) {
  */
 function checkCopyOperand(name, value, type) {
   if (isHostArray(value) || Array.isArray(value)) return value;
-  const view = findGpuOperand(value, type);
+  const view = findGpuOperand(value, type, name);
   if (view) return view;
   if (isAnyArrayBuffer(value)) return new type.Stored(value);
   throw typeError(name, 'a CUDAArray, a typed array, an Array or a buffer', value);
@@ -88,6 +98,7 @@ function lengthOf(source) {
 exports.ViewHolder = ViewHolder;
 exports.checkCopyOperand = checkCopyOperand;
 exports.findAnyStorage = findAnyStorage;
+exports.findArrayOperand = findArrayOperand;
 exports.findGpuOperand = findGpuOperand;
 exports.findView = findView;
 exports.lengthOf = lengthOf;

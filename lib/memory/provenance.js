@@ -172,6 +172,14 @@ function throwIfAnyFailed(origins) {
   if (failure) throw failure.toError();
 }
 
+/**
+ * The same without a wait, so that work which has yet to report is left open.
+ * @param {readonly Origin[]} origins
+ */
+function throwIfKnownToHaveFailed(origins) {
+  if (failureAmong(origins)) throwIfAnyFailed(origins.filter(({ work }) => work.failure));
+}
+
 exports.addOrigin = addOrigin;
 exports.addParents = addParents;
 exports.captureOf = captureOf;
@@ -181,3 +189,4 @@ exports.originsOf = originsOf;
 exports.recordWork = recordWork;
 exports.replaceOrigins = replaceOrigins;
 exports.throwIfAnyFailed = throwIfAnyFailed;
+exports.throwIfKnownToHaveFailed = throwIfKnownToHaveFailed;

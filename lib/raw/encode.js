@@ -164,7 +164,7 @@ class Encoder {
       const values = target.kind === 'record' && isPlainObject(value) ? [value] : value;
       if (Array.isArray(values)) return this.#list(target, values, label, values !== value);
     }
-    const view = findGpuOperand(value);
+    const view = findGpuOperand(value, undefined, label);
     if (!view) {
       const more = type.kind === 'pointer' ? `, or an array of ${type.target}` : '';
       throw typeError(

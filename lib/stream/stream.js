@@ -2,7 +2,7 @@
 
 const { checkDevice, checkDeviceOption } = require('../device/device');
 const { coverageOf, finished, throwIfCoveredFailed } = require('../device/work');
-const { findGpuOperand, findView } = require('../memory/operand');
+const { findArrayOperand, findGpuOperand } = require('../memory/operand');
 const { Order } = require('../native/abi');
 const { addon } = require('../native/addon');
 const { ADOPT, Lifetime, unscoped } = require('../native/lifetime');
@@ -21,7 +21,7 @@ const INT32_LIMIT = 2 ** 31;
  * @param {DType} [type] how to see a plain buffer
  */
 function checkQueuedOperand(name, value, type) {
-  const view = findGpuOperand(value, type);
+  const view = findGpuOperand(value, type, name);
   if (view) return view;
   const error = typeError(name, 'a CUDAArray or a CUDABuffer', value);
   if (!isObject(value) || !('length' in value || 'byteLength' in value)) throw error;
@@ -107,7 +107,7 @@ class CUDAStream extends StreamHolder {
    * @param {unknown} source
    */
   copy(target, source) {
-    const to = checkQueuedOperand('target', target, findView(source)?.type);
+    const to = checkQueuedOperand('target', target, findArrayOperand(source, 'source')?.type);
     const from = checkQueuedOperand('source', source, to.type);
     if (from.type !== to.type) {
       throw new TypeError(

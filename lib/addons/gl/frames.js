@@ -6,8 +6,9 @@ const path = require('node:path');
 const { Uint8Buffer } = require('../..');
 const { LazyKernel, capturing, check, checkQueue, viewOf } = require('../../internal');
 const { checkDrawable } = require('./geometry');
+const { shapeOf, sizeOfImage } = require('./tensors');
 
-const { checkChoice, checkInteger, checkOptions, rangeError } = check;
+const { arrayOf, checkChoice, checkInteger, checkOptions, rangeError } = check;
 
 const KERNELS = path.join(__dirname, 'frames.cu');
 const MAX_SIDE = 2 ** 31 - 1;
@@ -33,7 +34,7 @@ const checkSize = ({ width, height }) => [
  * @param {unknown[]} rest
  */
 function run(name, config, arrays, rest) {
-  const views = arrays.map((array) => viewOf(array));
+  const views = arrays.map((array) => viewOf(arrayOf(array, 'An image')));
   const blocks = config.stream === undefined && !capturing.current;
   if (blocks) views.forEach((view) => view.synchronize());
   const streamId = checkQueue(config.stream, views[0].storage.device);
@@ -43,13 +44,14 @@ function run(name, config, arrays, rest) {
 }
 
 /**
- * @param {any} source
+ * @param {any} image
  * @param {unknown} options
  */
-function mirror(source, options) {
+function mirror(image, options) {
   const given = checkOptions(options, [...FRAME_OPTIONS, 'flip']);
+  const source = arrayOf(image, 'source');
   const view = viewOf(source, 'source');
-  const [width, height] = checkSize(given);
+  const [width, height] = checkSize(sizeOfImage('source', image, given));
   const flips = checkChoice('flip', given.flip, FLIPS);
   if (view.length === 0 || view.length % (width * height) !== 0) {
     throw rangeError('source.length', `a multiple of ${width} × ${height}`, view.length);
@@ -58,15 +60,16 @@ function mirror(source, options) {
   const target = checkDrawable('out', out, [view.type.name]);
   if (target.length !== view.length)
     throw rangeError('out.length', `${view.length}`, target.length);
-  if (view.overlaps(target) && source.address !== out.address) {
+  if (view.overlaps(target) && view.address !== target.address) {
     throw new RangeError('out must be source itself, or not overlap it');
   }
 
   const pixelBytes = view.byteLength / (width * height);
-  const unit = [pixelBytes, source.address, out.address].every((bytes) => bytes % 4 === 0) ? 4 : 1;
+  const unit = [pixelBytes, view.address, target.address].every((bytes) => bytes % 4 === 0) ? 4 : 1;
   const config = { threads: view.byteLength / unit, stream: given.stream };
   run(MIRRORS[unit], config, [source, out], [width, height, pixelBytes / unit, ...flips]);
-  return out;
+  const shape = shapeOf(image);
+  return shape && out !== given.out ? new image.constructor(out, shape) : out;
 }
 
 /**
@@ -77,7 +80,7 @@ function convertColor(source, options) {
   const given = checkOptions(options, [...FRAME_OPTIONS, 'from', 'to', 'matrix']);
   const view = checkDrawable('source', source, BYTE_TYPES);
   const { length } = view;
-  const [width, height] = checkSize(given);
+  const [width, height] = checkSize(sizeOfImage('source', source, given));
   const red = checkChoice('from', given.from, RED_POSITIONS);
   const interleave = checkChoice('to', given.to, IS_INTERLEAVED);
   const weights = checkChoice('matrix', given.matrix ?? 'bt601', LUMA_WEIGHTS);

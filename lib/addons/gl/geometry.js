@@ -3,8 +3,9 @@
 // Works out, from a draw call's arrays, where each vertex attribute lies.
 
 const { check, viewOf } = require('../../internal');
+const { shapeOf } = require('./tensors');
 
-const { checkEntries, checkInteger, rangeError, typeError } = check;
+const { arrayOf, checkEntries, checkInteger, rangeError, typeError } = check;
 
 /** @import { View } from '../../internal' */
 /** @typedef {{ view: View, components: number, stride: number, offset: number }} Attribute */
@@ -25,9 +26,10 @@ const INDEX_TYPES = ['uint32', 'uint16'];
 
 /**
  * @param {string} name
- * @param {unknown} array
+ * @param {unknown} value
  */
-function checkDrawable(name, array, types = VALUE_TYPES) {
+function checkDrawable(name, value, types = VALUE_TYPES) {
+  const array = arrayOf(value, name);
   const view = viewOf(array, name);
   if (!types.includes(view.type.name)) {
     throw typeError(name, `an array of ${types.join(', ')}`, array);
@@ -53,6 +55,12 @@ function planGeometry(vertices, { layout = { position: 3 }, attributes = {}, ind
   const vertexCount = view.length / width;
   if (!Number.isInteger(vertexCount)) {
     throw rangeError('vertices.length', `a multiple of the layout's ${width} values`, view.length);
+  }
+  const [, ...row] = shapeOf(vertices) ?? [];
+  const rowLength = row.reduce((product, size) => product * size, 1);
+  if (row.length > 0 && rowLength % width !== 0) {
+    const expected = `a multiple of the layout's ${width} values`;
+    throw rangeError('The length of a row of vertices', expected, rowLength);
   }
 
   /** @type {Map<string, Attribute>} */

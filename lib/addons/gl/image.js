@@ -3,7 +3,7 @@
 const { Uint8Buffer } = require('../..');
 const { ADOPT, Resource, addon, check, checkStream, findView } = require('../../internal');
 
-const { checkOptions, isMemoryLike, typeError } = check;
+const { arrayOf, checkOptions, isMemoryLike, typeError } = check;
 
 /** @import { Lifetime } from '../../internal' */
 /** @import { ResourceState } from './resource' */
@@ -79,7 +79,7 @@ class MappedGLImage extends Resource {
   #copy(role, array, options) {
     const { device, lifetime } = this.#resource;
     const streamId = checkStream(checkOptions(options, ['stream']).stream, device);
-    const view = findView(isMemoryLike(array) ? new Uint8Buffer(array) : array);
+    const view = findView(isMemoryLike(array) ? new Uint8Buffer(array) : arrayOf(array, role));
     if (!view) throw typeError(role, 'a CUDAArray or a CUDABuffer', array);
     if (view.byteLength !== this.byteLength) {
       throw new RangeError(

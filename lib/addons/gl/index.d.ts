@@ -1,10 +1,12 @@
 import type {
+  ArrayOrTensor,
   CUDAArray,
   CUDAStream,
   DeviceOptions,
   ForeignMemory,
   MappedGLMemory,
   Resource,
+  TensorOf,
   Uint8Buffer,
   Uint8ClampedBuffer,
   Unshared,
@@ -39,15 +41,31 @@ export function mirror<A extends CUDAArray>(
   source: A,
   options: FrameOptions<A> & { flip: 'vertical' | 'horizontal' | 'both' },
 ): A;
-/** Converts 8-bit pixels to limited-range YUV 4:2:0 on the device. The matrix defaults to BT.601. */
-export function convertColor<Out extends Uint8Buffer | Uint8ClampedBuffer = Uint8Buffer>(
-  source: Uint8Buffer | Uint8ClampedBuffer,
-  options: FrameOptions<Out> & {
-    from: 'rgba' | 'bgra';
-    to: 'i420' | 'nv12';
-    matrix?: 'bt601' | 'bt709';
-  },
+/** The same for a tensor, which gives its own size if it is `[height, width, channels]`. */
+export function mirror<T extends TensorOf, Out extends ArrayOrTensor = T>(
+  source: T,
+  options: Partial<FrameOptions<Out>> & { flip: 'vertical' | 'horizontal' | 'both' },
 ): Out;
+/** The same, from an array into a tensor. */
+export function mirror<Out extends TensorOf>(
+  source: CUDAArray,
+  options: FrameOptions<Out> & { flip: 'vertical' | 'horizontal' | 'both'; out: Out },
+): Out;
+/** Converts 8-bit pixels to limited-range YUV 4:2:0 on the device. The matrix defaults to BT.601. */
+export function convertColor<Out extends Bytes = Uint8Buffer>(
+  source: Uint8Buffer | Uint8ClampedBuffer,
+  options: FrameOptions<Out> & Conversion,
+): Out;
+/** The same for a tensor, which gives its own size if it is `[height, width, 4]`. */
+export function convertColor<Out extends Bytes = Uint8Buffer>(
+  source: TensorOf<number>,
+  options: Partial<FrameOptions<Out>> & Conversion,
+): Out;
+
+/** What holds 8-bit pixels. */
+type Bytes = Uint8Buffer | Uint8ClampedBuffer | TensorOf<number>;
+/** The formats of `convertColor`. */
+type Conversion = { from: 'rgba' | 'bgra'; to: 'i420' | 'nv12'; matrix?: 'bt601' | 'bt709' };
 
 /** Options of `mirror` and `convertColor`. */
 export interface FrameOptions<Out> extends StreamOptions {
@@ -83,7 +101,7 @@ export interface DrawOptions extends StreamOptions {
   /** Your own GLSL, for either stage or both. */
   shaders?: { vertex?: string; fragment?: string };
   /** Values for your shaders' uniforms. */
-  uniforms?: Record<string, number | boolean | ArrayLike<number | boolean>>;
+  uniforms?: Record<string, number | boolean | ArrayLike<number | boolean> | TensorOf<number>>;
 }
 
 /** Options of points, lines and triangles. */
@@ -91,13 +109,13 @@ export interface GeometryOptions extends DrawOptions {
   /** The attributes interleaved in `vertices`, and their sizes. The default is `{ position: 3 }`. */
   layout?: Record<string, number>;
   /** More attributes, each in an array of its own. */
-  attributes?: Record<string, CUDAArray<number>>;
+  attributes?: Record<string, ArrayOrTensor<number>>;
   /** Which vertices to draw, as `uint16` or `uint32`. A primitive with one outside them is not drawn. */
-  indices?: CUDAArray<number>;
+  indices?: ArrayOrTensor<number>;
   /** RGB or RGBA from 0 to 1, used when there is no `color` attribute. */
-  color?: ArrayLike<number>;
+  color?: ArrayLike<number> | TensorOf<number>;
   /** A column-major 4 × 4 matrix from positions to clip space. */
-  transform?: ArrayLike<number>;
+  transform?: ArrayLike<number> | TensorOf<number>;
   /** A point's width in pixels. */
   pointSize?: number;
   /** Whether nearer fragments hide farther ones. */
@@ -106,12 +124,12 @@ export interface GeometryOptions extends DrawOptions {
 
 /** Options of `drawImage`. */
 export interface ImageOptions extends DrawOptions {
-  /** The image's width. The default is the frame's. */
+  /** The image's width. The default is a tensor's own, or else the frame's. */
   width?: number;
-  /** The image's height. The default is the frame's. */
+  /** The image's height. The default is a tensor's own, or else the frame's. */
   height?: number;
   /** Where to draw it, as x, y, width and height in pixels from the top left. The default is the whole frame. */
-  rectangle?: ArrayLike<number>;
+  rectangle?: ArrayLike<number> | TensorOf<number>;
 }
 
 /** What makes the classes below disposable. */
@@ -158,9 +176,9 @@ export class MappedGLImage extends ResourceBase {
   /** Its size when tightly packed, which a source or target must match. */
   readonly byteLength: number;
   /** Copies an array's bytes into the image. */
-  copyFrom(source: CUDAArray | ForeignMemory, options?: StreamOptions): this;
+  copyFrom(source: ArrayOrTensor | ForeignMemory, options?: StreamOptions): this;
   /** Copies the image's bytes into an array. */
-  copyInto(target: CUDAArray | ForeignMemory, options?: StreamOptions): this;
+  copyInto(target: ArrayOrTensor | ForeignMemory, options?: StreamOptions): this;
 }
 
 /** Draws CUDA arrays, headless, in a GL context of its own. */
@@ -176,19 +194,17 @@ export class Renderer extends ResourceBase {
   /** `GL_RENDERER`. */
   readonly glRenderer: string;
   /** Clears depth, and colour to RGB or RGBA from 0 to 1. The default is opaque black. */
-  clear(color?: ArrayLike<number>): this;
+  clear(color?: ArrayLike<number> | TensorOf<number>): this;
   /** Draws a point for each vertex. */
-  drawPoints(vertices: CUDAArray<number>, options?: GeometryOptions): this;
+  drawPoints(vertices: ArrayOrTensor<number>, options?: GeometryOptions): this;
   /** Draws a line for each two vertices. */
-  drawLines(vertices: CUDAArray<number>, options?: GeometryOptions): this;
+  drawLines(vertices: ArrayOrTensor<number>, options?: GeometryOptions): this;
   /** Draws a triangle for each three vertices. */
-  drawTriangles(vertices: CUDAArray<number>, options?: GeometryOptions): this;
+  drawTriangles(vertices: ArrayOrTensor<number>, options?: GeometryOptions): this;
   /** Draws an image of 1 to 4 channels whose top row comes first. */
-  drawImage(pixels: CUDAArray<number>, options?: ImageOptions): this;
+  drawImage(pixels: ArrayOrTensor<number>, options?: ImageOptions): this;
   /** The frame in device memory, as RGBA bytes with the top row first. */
-  readFrame<Out extends Uint8Buffer | Uint8ClampedBuffer = Uint8Buffer>(
-    options?: StreamOptions & { out?: Out },
-  ): Out;
+  readFrame<Out extends Bytes = Uint8Buffer>(options?: StreamOptions & { out?: Out }): Out;
   /** The frame on the host, as RGBA bytes with the top row first. */
   readPixels(): Unshared<Uint8Array>;
 }

@@ -4,8 +4,16 @@
 
 const { addon, check } = require('../../internal');
 
-const { checkInteger, checkOptions, checkString, isObject, isPlainObject, rangeError, typeError } =
-  check;
+const {
+  arrayOf,
+  checkInteger,
+  checkOptions,
+  checkString,
+  isObject,
+  isPlainObject,
+  rangeError,
+  typeError,
+} = check;
 
 /** @import { ProgramInput } from '../../internal' */
 
@@ -68,7 +76,7 @@ const IMAGE_UNIT = 0;
  * @returns {number[]}
  */
 function checkNumbers(name, value, ...lengths) {
-  const list = /** @type {ArrayLike<unknown>} */ (isObject(value) ? value : [value]);
+  const list = /** @type {ArrayLike<unknown>} */ (isObject(value) ? arrayOf(value, name) : [value]);
   const numbers = lengths.includes(list.length) ? Array.from(list) : [undefined];
   if (numbers.every((item) => typeof item === 'boolean' || Number.isFinite(item))) {
     return numbers.map(Number);

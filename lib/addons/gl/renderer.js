@@ -7,6 +7,7 @@ const { ContextState } = require('./context');
 const { checkDrawable, glTypeOf, planGeometry } = require('./geometry');
 const { GEOMETRY_SHADERS, IMAGE_SHADERS, ProgramCache, checkNumbers } = require('./program');
 const { SharedBuffer } = require('./shared-buffer');
+const { sizeOfImage } = require('./tensors');
 
 /** @import { View } from '../../internal' */
 
@@ -127,8 +128,9 @@ class Renderer extends Resource {
     const given = check.checkOptions(options, IMAGE_OPTIONS);
     const { rectangle = [0, 0, this.#width, this.#height], stream } = given;
     const view = checkDrawable('pixels', pixels);
-    const width = check.checkInteger('width', given.width ?? this.#width, 1, MAX_SIDE);
-    const height = check.checkInteger('height', given.height ?? this.#height, 1, MAX_SIDE);
+    const size = sizeOfImage('pixels', pixels, given);
+    const width = check.checkInteger('width', size.width ?? this.#width, 1, MAX_SIDE);
+    const height = check.checkInteger('height', size.height ?? this.#height, 1, MAX_SIDE);
     const channels = view.length / (width * height);
     if (![1, 2, 3, 4].includes(channels)) {
       throw check.rangeError('pixels.length', `1 to 4 times ${width} × ${height}`, view.length);

@@ -5,10 +5,22 @@
 const { CUDAStream } = require('../..');
 const { check, checkDevice, findView } = require('../../internal');
 
-const { rangeError, typeError } = check;
+const { arrayOf, isObject, rangeError, typeError } = check;
 
 /** @import { ArgumentType } from './ir' */
 /** @import { Definition } from './typing/definition' */
+
+/**
+ * Replaces each tensor among the arguments with its array, which is how a function sees it.
+ * @param {Definition} definition
+ * @param {unknown[]} args
+ */
+function flattenTensors({ name }, args) {
+  for (let i = 0; i < args.length; i++) {
+    if (isObject(args[i]) && !findView(args[i]))
+      args[i] = arrayOf(args[i], `Argument ${i + 1} of ${name}`);
+  }
+}
 
 /**
  * @param {Definition} definition
@@ -22,9 +34,9 @@ function signatureOf({ name, parameters }, args, withLengths = false) {
     );
   }
   return args.map((arg, i) => {
-    const type = findView(arg)?.type ?? typeof arg;
-    if (typeof type !== 'string')
-      return { dtype: type, length: withLengths ? findView(arg)?.length : undefined };
+    const view = findView(arg);
+    if (view) return { dtype: view.type, length: withLengths ? view.length : undefined };
+    const type = typeof arg;
     if (type === 'number' || type === 'bigint' || type === 'boolean') return type;
     throw typeError(
       `Argument ${i + 1} of ${name}`,
@@ -67,6 +79,7 @@ function forLaunch(value) {
 }
 
 exports.deviceFor = deviceFor;
+exports.flattenTensors = flattenTensors;
 exports.forLaunch = forLaunch;
 exports.keyOf = keyOf;
 exports.signatureOf = signatureOf;

@@ -1,4 +1,4 @@
-import type { CUDAArray, CUDAStream, DType, Extent, WaitOptions } from '../../../index.js';
+import type { ArrayOrTensor, CUDAStream, DType, Extent, WaitOptions } from '../../../index.js';
 
 /** An array as a kernel sees it. */
 export interface KernelArray<Value extends number | bigint = number> {
@@ -138,9 +138,9 @@ export interface JitOptions {
 
 /** What is passed for a parameter. */
 export type ArgumentFor<Parameter> = 0 extends 1 & Parameter
-  ? CUDAArray | number | bigint | boolean
+  ? ArrayOrTensor | number | bigint | boolean
   : Parameter extends { readonly [index: number]: infer Value extends number | bigint }
-    ? CUDAArray<Value>
+    ? ArrayOrTensor<Value>
     : Parameter;
 /** What is passed for a list of parameters. */
 export type ArgumentsFor<List extends any[]> = { [I in keyof List]: ArgumentFor<List[I]> };

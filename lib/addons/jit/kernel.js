@@ -1,7 +1,7 @@
 'use strict';
 
 const { check, findView } = require('../../internal');
-const { deviceFor, keyOf, signatureOf } = require('./arguments');
+const { deviceFor, flattenTensors, keyOf, signatureOf } = require('./arguments');
 const { Callable } = require('./callable');
 const { emitKernel } = require('./emitting/kernel');
 const { fitNumbers } = require('./numbers');
@@ -98,9 +98,11 @@ class Kernel extends Callable {
     this.#definition = definition;
   }
 
-  /** @param {unknown[]} args */
+  /** @param {unknown[]} args whose tensors it replaces with their arrays */
   #typedFor(args) {
     const latest = this.#latest;
+    if (latest && hasKinds(args, latest.kinds)) return latest;
+    flattenTensors(this.#definition, args);
     if (latest && hasKinds(args, latest.kinds)) return latest;
     const signature = signatureOf(this.#definition, args);
     const key = keyOf(signature);

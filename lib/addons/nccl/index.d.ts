@@ -1,4 +1,4 @@
-import type { CUDAArray, CUDAStream, DeviceOptions } from '../../../index.js';
+import type { ArrayOrTensor, CUDAStream, DeviceOptions } from '../../../index.js';
 
 /** What the ranks find each other by. It is plain JSON, and serves for one communicator. */
 export interface UniqueId {
@@ -39,25 +39,25 @@ export interface Rooted {
 /** The option of what works in place by default. */
 export interface Into {
   /** Takes the result. */
-  out?: CUDAArray;
+  out?: ArrayOrTensor;
 }
 
 /** The calls that a group takes. They mean what a communicator's do. */
 export interface Group {
   /** As `Communicator#allReduce`. */
-  allReduce(array: CUDAArray, options?: Reducing & Into): void;
+  allReduce(array: ArrayOrTensor, options?: Reducing & Into): void;
   /** As `Communicator#broadcast`. */
-  broadcast(array: CUDAArray, options?: Rooted): void;
+  broadcast(array: ArrayOrTensor, options?: Rooted): void;
   /** As `Communicator#reduce`. */
-  reduce(array: CUDAArray, options?: Reducing & Rooted & Into): void;
+  reduce(array: ArrayOrTensor, options?: Reducing & Rooted & Into): void;
   /** As `Communicator#allGather`. */
-  allGather(array: CUDAArray, out: CUDAArray): void;
+  allGather(array: ArrayOrTensor, out: ArrayOrTensor): void;
   /** As `Communicator#reduceScatter`. */
-  reduceScatter(array: CUDAArray, out: CUDAArray, options?: Reducing): void;
+  reduceScatter(array: ArrayOrTensor, out: ArrayOrTensor, options?: Reducing): void;
   /** As `Communicator#send`. */
-  send(array: CUDAArray, peer: number): void;
+  send(array: ArrayOrTensor, peer: number): void;
   /** As `Communicator#recv`. */
-  recv(array: CUDAArray, peer: number): void;
+  recv(array: ArrayOrTensor, peer: number): void;
 }
 
 /** One rank of a set of GPUs. Every rank makes the same collective calls, in the same order. */
@@ -83,19 +83,23 @@ export class Communicator {
   /** True too once it has failed. */
   readonly disposed: boolean;
   /** Reduces every rank's array, and gives each the result. */
-  allReduce(array: CUDAArray, options?: Reducing & Into & CallOptions): Promise<void>;
+  allReduce(array: ArrayOrTensor, options?: Reducing & Into & CallOptions): Promise<void>;
   /** Copies the root's array into every other's. */
-  broadcast(array: CUDAArray, options?: Rooted & CallOptions): Promise<void>;
+  broadcast(array: ArrayOrTensor, options?: Rooted & CallOptions): Promise<void>;
   /** Reduces every rank's array, and gives only the root the result. */
-  reduce(array: CUDAArray, options?: Reducing & Rooted & Into & CallOptions): Promise<void>;
+  reduce(array: ArrayOrTensor, options?: Reducing & Rooted & Into & CallOptions): Promise<void>;
   /** Fills `out` with every rank's array, in order. */
-  allGather(array: CUDAArray, out: CUDAArray, options?: CallOptions): Promise<void>;
+  allGather(array: ArrayOrTensor, out: ArrayOrTensor, options?: CallOptions): Promise<void>;
   /** Reduces every rank's array, and gives each its own equal share of the result. */
-  reduceScatter(array: CUDAArray, out: CUDAArray, options?: Reducing & CallOptions): Promise<void>;
+  reduceScatter(
+    array: ArrayOrTensor,
+    out: ArrayOrTensor,
+    options?: Reducing & CallOptions,
+  ): Promise<void>;
   /** Sends to a peer's `recv`. */
-  send(array: CUDAArray, peer: number, options?: CallOptions): Promise<void>;
+  send(array: ArrayOrTensor, peer: number, options?: CallOptions): Promise<void>;
   /** Receives a peer's `send`. */
-  recv(array: CUDAArray, peer: number, options?: CallOptions): Promise<void>;
+  recv(array: ArrayOrTensor, peer: number, options?: CallOptions): Promise<void>;
   /** Runs the calls that `fn` makes all at once, as ranks that both send and receive must. */
   group(fn: (group: Group) => void, options?: CallOptions): Promise<void>;
   /** Finishes the calls made so far, and leaves. */

@@ -5,7 +5,7 @@
 const { check, libraryOf, viewOf } = require('../../internal');
 const { OperationKind, ROW_LENGTH, Row } = require('./abi');
 
-const { checkChoice, checkInteger, rangeError } = check;
+const { arrayOf, checkChoice, checkInteger, rangeError } = check;
 
 /** @import { View } from '../../internal' */
 /** @typedef {Readonly<Record<string, unknown>>} Options */
@@ -41,7 +41,7 @@ const { ALL_REDUCE, BROADCAST, REDUCE, ALL_GATHER, REDUCE_SCATTER, SEND, RECV } 
 
 /** @type {(name: string, value: unknown, place: Place) => View} */
 function checkArray(name, value, { device }) {
-  const view = viewOf(value, name);
+  const view = viewOf(arrayOf(value, name), name);
   view.liveId();
   view.checkReachable(device);
   if (view.storage.kind === 'mapped')

@@ -1,13 +1,15 @@
 'use strict';
 
+const { CUDAArray } = require('../..');
 const { ADOPT, check, findView } = require('../../internal');
 const { Layout, alignmentOfView } = require('./layout');
+const { checkListable, nested } = require('./lists');
 const shapes = require('./shapes');
 
-const { disposedError, isObject, typeError } = check;
+const { AS_ARRAY, arrayOf, checkJson, disposedError, isObject, typeError } = check;
 const { show } = shapes;
 
-/** @import { CUDAArray, DType, HostArray, View } from '../../internal' */
+/** @import { DType, HostArray, View } from '../../internal' */
 /**
  * What a tensor is made of. The array of one that is only being traced does not exist yet.
  * @typedef {object} Contents
@@ -21,6 +23,9 @@ const { show } = shapes;
 
 /** Loaded on first use, since it is made of operators, which are made of tensors. */
 const readback = () => require('./readback');
+
+/** The key of a property that makes a tensor with no values yet equal to no other. */
+const IDENTITY = Symbol('identity');
 
 /** @type {Map<unknown, number>} */
 const codes = new Map();
@@ -90,6 +95,7 @@ class Tensor {
     this.#state = state;
     // An own property, which is how a scope finds the array of a tensor that is returned.
     if (contents.array) this.array = contents.array;
+    else Object.defineProperty(this, IDENTITY, { value: Symbol('traced'), enumerable: true });
     this.shape = layout.frozen.shape;
     this.strides = layout.frozen.strides;
     this.offset = layout.offset;
@@ -98,6 +104,33 @@ class Tensor {
     this.device = contents.device;
     this.isContiguous = layout.isContiguous;
     Object.freeze(this);
+  }
+
+  /** @param {unknown} handle */
+  static fromIpcHandle(handle) {
+    const expected = 'an IPC handle or its JSON';
+    const fields = checkJson('handle', expected, handle);
+    if (!isObject(fields) || Array.isArray(fields)) throw typeError('handle', expected, handle);
+    const { shape } = typeof fields.toJSON === 'function' ? fields.toJSON() : fields;
+    const sizes = shape === undefined ? [-1] : shapes.checkShape(shape);
+    const array = CUDAArray.fromIpcHandle(fields);
+    try {
+      return tensorOver(array, new Layout(shapes.shapeFor(sizes, array.length)), true);
+    } catch (error) {
+      array.dispose();
+      throw error;
+    }
+  }
+
+  /**
+   * Since it has a length, a typed array's constructor or `Array.from` takes it for an array-like,
+   * and would find undefined for each element. Any such reader starts here.
+   * @returns {never}
+   */
+  get 0() {
+    throw new TypeError(
+      'A Tensor has no indexed elements. Use slice() for a part, or toArray() or toList() for its values',
+    );
   }
 
   get disposed() {
@@ -165,20 +198,59 @@ class Tensor {
     return readback().readAsync(array, layout, options);
   }
 
+  item() {
+    checkSingle(this);
+    return this.toArray()[0];
+  }
+
+  /** @param {unknown} [options] */
+  async itemAsync(options) {
+    checkSingle(this);
+    return (await this.toArrayAsync(options))[0];
+  }
+
+  toList() {
+    const { shape } = liveState(this).layout;
+    checkListable(shape);
+    return nested(this.toArray(), shape);
+  }
+
+  getIpcHandle() {
+    const { shape } = liveState(this).layout;
+    // The arrays of cudajs/rapids have a method of their own, which takes no shape.
+    return CUDAArray.prototype.getIpcHandle.call(arrayOf(this, 'A tensor to export'), { shape });
+  }
+
+  /** @param {string} name */
+  [AS_ARRAY](name) {
+    const { layout } = liveState(this);
+    // For a tensor that is being traced, this throws.
+    const { array } = this;
+    if (!layout.isContiguous) throw stridedError(name, layout);
+    return array;
+  }
+
   toJSON() {
     throw new TypeError(
-      'A Tensor is on the GPU, and has no JSON. Use toArray() for its values, or its array’s getIpcHandle() to share it',
+      'A Tensor is on the GPU, and has no JSON. Use toArray() for its values, or getIpcHandle() to share it',
     );
   }
 
   /** @param {string} hint */
   [Symbol.toPrimitive](hint) {
     if (hint === 'string') return this.toString();
-    throw new TypeError('A Tensor is not a number. Read it first, with toArray()[0]');
+    throw new TypeError('A Tensor is not a number. Read it first, with item() or toArray()');
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')]() {
-    return `Tensor(${this.dtype}, ${show(this.shape)}) on device ${this.device}${this.disposed ? ' <disposed>' : ''}`;
+  /**
+   * @param {unknown} depth how much deeper Node would look
+   * @returns {any}
+   */
+  [Symbol.for('nodejs.util.inspect.custom')](depth) {
+    const state = findState(this);
+    // Node then prints it as any other object.
+    if (!state) return this;
+    return require('./printing').describeTensor(state, typeof depth === 'number' && depth < 0);
   }
 
   static {
@@ -192,10 +264,13 @@ class Tensor {
  */
 function stateOver(array, shape) {
   const view = findView(array);
-  // While a function is traced, a tensor stands in for each array that it was given.
-  const traced = findState(array);
-  if (!view && !(traced && !traced.contents.array && traced.layout.isContiguous))
-    throw typeError('array', 'a CUDAArray', array);
+  if (!view) {
+    const other = findState(array);
+    if (!other) throw typeError('array', 'a CUDAArray', array);
+    // While a function is traced, a tensor stands in for each array that it was given.
+    if (other.contents.array) return stateOver(arrayOf(array, 'array'), shape);
+    if (!other.layout.isContiguous) throw stridedError('array', other.layout);
+  }
   const { contents, layout } = view
     ? {
         contents: new Stored(/** @type {CUDAArray} */ (array), view),
@@ -205,6 +280,23 @@ function stateOver(array, shape) {
   contents.checkLive();
   const sizes = shapes.shapeFor(shape ?? [-1], layout.length);
   return { contents, layout: layout.reshape(sizes), owned: undefined, isDisposed: false };
+}
+
+/** @type {(name: string, layout: Layout) => TypeError} */
+const stridedError = (name, { shape, strides }) =>
+  new TypeError(
+    `${name} must be contiguous, but got a Tensor of shape ${show(shape)} with strides ` +
+      `${show(strides)}. Use copy() to make one that is`,
+  );
+
+/** @param {unknown} tensor */
+function checkSingle(tensor) {
+  const { length, shape } = liveState(tensor).layout;
+  if (length === 1) return;
+  throw new RangeError(
+    `An item must come from a tensor of one element, but this has the shape ${show(shape)}. ` +
+      'Use slice() first, or toList()',
+  );
 }
 
 /** @param {State} state */

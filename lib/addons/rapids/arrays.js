@@ -8,14 +8,15 @@ const { findBytes } = require('./bytes');
 const { IpcHandle } = require('./memory');
 const { passForBase } = require('./stand-in');
 
-const { isMemoryLike, isObject, splitOptions } = check;
+const { arrayOf, isMemoryLike, isObject, splitOptions } = check;
 
 /**
  * What stands for raw bytes is seen as `Base`'s type. What has values of its own is left alone.
  * @param {any} Base
- * @param {unknown} other
+ * @param {unknown} given
  */
-function reinterpreted(Base, other) {
+function reinterpreted(Base, given, name = 'source') {
+  const other = arrayOf(given, name);
   if (!isObject(other)) return other;
   const hasValues = isTypedArray(other) || findView(other);
   const isWider = hasValues && Base.BYTES_PER_ELEMENT === 1 && Object(other).BYTES_PER_ELEMENT > 1;
@@ -87,7 +88,7 @@ function adapt(Base) {
      * @param {unknown[]} positions
      */
     copyInto(target, ...positions) {
-      return super.copyInto(reinterpreted(Base, target), ...positions);
+      return super.copyInto(reinterpreted(Base, target, 'target'), ...positions);
     }
 
     /** @param {unknown[]} args */

@@ -5,13 +5,14 @@
 const { Uint8Buffer } = require('../..');
 const { check } = require('../../internal');
 
-const { hostBytesOf, isMemoryLike, isObject, typeError } = check;
+const { arrayOf, hostBytesOf, isMemoryLike, isObject, typeError } = check;
 
 /**
- * @param {unknown} value
+ * @param {unknown} given
  * @returns {any} a Uint8Array or a Uint8Buffer over the same bytes, or undefined
  */
-function findBytes(value) {
+function findBytes(given, name = 'memory') {
+  const value = arrayOf(given, name);
   const host = hostBytesOf(value);
   if (host || !isObject(value)) return host;
   if (isMemoryLike(value)) return new Uint8Buffer(value);
@@ -33,7 +34,10 @@ function findBytes(value) {
  * @param {number} count
  */
 function checkBytes(name, value, count) {
-  const bytes = findBytes(typeof value === 'number' ? { ptr: value, byteLength: count } : value);
+  const bytes = findBytes(
+    typeof value === 'number' ? { ptr: value, byteLength: count } : value,
+    name,
+  );
   if (!bytes) throw typeError(name, 'memory, a view of some, or a device address', value);
   if (bytes.length >= count) return bytes.subarray(0, count);
   throw new RangeError(`${name} must have ${count} bytes, but has ${bytes.length}`);

@@ -13,7 +13,7 @@ export {
 
 /** Anything that has bytes, on the host or on a device. */
 export type MemoryData =
-  | cuda.CUDAArray
+  | cuda.ArrayOrTensor
   | cuda.ForeignMemory
   | ArrayBufferLike
   | { buffer: ArrayBufferLike | cuda.ForeignMemory; byteOffset?: number; byteLength: number };
@@ -51,7 +51,7 @@ export interface MemoryViewConstructor<View, Value, HostClass> {
     length?: number,
   ): View;
   /** Copies values, converting each. */
-  from(values: Iterable<Value> | ArrayLike<Value>): View;
+  from(values: Iterable<Value> | ArrayLike<Value> | cuda.TensorOf<Value & (number | bigint)>): View;
   /** Copies what `map` makes of each value. */
   from<T>(values: Iterable<T> | ArrayLike<T>, map: (value: T, index: number) => Value): View;
   /** Its instances' members. */
@@ -123,7 +123,10 @@ export class IpcMemory extends cuda.IpcMemory {
 /** An export, which lasts until its buffer is collected. `toString()` is its JSON. */
 export type IpcHandle = cuda.IpcHandle & { readonly byteOffset: number };
 /** Exports memory, from an offset. */
-export const IpcHandle: new (memory: cuda.ForeignMemory, byteOffset?: number) => IpcHandle;
+export const IpcHandle: new (
+  memory: cuda.ForeignMemory | cuda.ArrayOrTensor,
+  byteOffset?: number,
+) => IpcHandle;
 
 /** A GL buffer, while it is mapped. */
 export type MappedGLMemory = cuda.MappedGLMemory;

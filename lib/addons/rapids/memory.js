@@ -14,7 +14,7 @@ const {
 } = require('../../internal');
 const { passForBase } = require('./stand-in');
 
-const { checkJson, checkOptions, hostBytesOf, isObject } = check;
+const { arrayOf, checkJson, checkOptions, hostBytesOf, isObject } = check;
 
 /** The old package's importers take an allocation's size to be the buffer's, so it is not rounded. */
 class DeviceMemory extends cuda.DeviceMemory {
@@ -72,10 +72,11 @@ const exportIds = new WeakMap();
 
 class IpcHandle extends cuda.IpcHandle {
   /**
-   * @param {any} memory a buffer, or an array
+   * @param {unknown} given a buffer, or an array
    * @param {unknown} [byteOffset]
    */
-  constructor(memory, byteOffset) {
+  constructor(given, byteOffset) {
+    const memory = arrayOf(given, 'memory');
     // Throws, by name, for a host buffer that is detached.
     hostBytesOf(memory, 'memory');
     const array = findView(memory) ? memory : new cuda.Uint8Buffer(memory, byteOffset);

@@ -1,6 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const { isDeepStrictEqual } = require('node:util');
 const fc = require('fast-check');
 const cuda = require('cudajs');
 const ops = require('cudajs/ops');
@@ -109,6 +110,59 @@ describe('a Tensor', () => {
     for (const gone of [view, sum, part]) assert.throws(() => ops.copy(gone), DISPOSED);
     const kept = cuda.scope(() => ops.add(x, 1).slice([1]));
     assertValues(kept, [2, 3]);
+  });
+});
+
+describe('the values of a Tensor', () => {
+  it('are read as one item, of the right kind', async () => {
+    assert.equal(counting(2, 3).slice(1, [2]).item(), 5);
+    assert.equal(tensor('float16', [0.5], []).item(), 0.5);
+    assert.equal(await tensor('int64', [2n ** 62n + 1n], [1, 1]).itemAsync(), 2n ** 62n + 1n);
+    for (const x of [counting(2), counting(0)]) {
+      assert.throws(() => x.item(), { name: 'RangeError', message: /one element.*\[\d\]/ });
+      await assert.rejects(x.itemAsync(), /one element/);
+    }
+    const signal = AbortSignal.abort(new Error('no more'));
+    await assert.rejects(counting(1).itemAsync({ signal }), /no more/);
+  });
+
+  it('are read as nested arrays', () => {
+    assert.equal(JSON.stringify(counting(2, 1, 3).toList()), '[[[0,1,2]],[[3,4,5]]]');
+    assert.equal(JSON.stringify(counting(2, 3).transpose().toList()), '[[0,3],[1,4],[2,5]]');
+    assert.deepEqual(tensor('uint64', [1, 2]).toList(), [1n, 2n]);
+    assert.deepEqual(counting(2, 0, 3).toList(), [[], []]);
+    assert.equal(counting(3).slice(2).toList(), 2);
+    for (const vast of [counting(1).broadcastTo([2 ** 40]), counting(2 ** 40, 0)])
+      assert.throws(() => vast.toList(), { name: 'RangeError', message: /Use toArray/ });
+  });
+
+  it('are not taken for those of an array-like', () => {
+    const x = counting(2);
+    for (const use of [Array.from, (y) => new Float32Array(y), (y) => new Int8Array(2).set(y)])
+      assert.throws(() => use(x), /no indexed elements.*toArray/);
+  });
+
+  it('decide a strict comparison, with its shape and type', () => {
+    assert.deepEqual(counting(2, 2).transpose(), counting(2, 2).transpose());
+    const x = counting(2, 2);
+    for (const other of [
+      x.transpose(),
+      x.slice([null, null, -1]),
+      x.reshape([4]),
+      tensor('float32', [0, 1, 2, 3], [2, 2]),
+      tensor('float64', [0, 1, 2, 4], [2, 2]),
+    ]) {
+      assert.notDeepEqual(x, other);
+    }
+  });
+
+  it('equal no others when they are gone, or not there yet', () => {
+    const [a, b] = [tensor('int32', [1]), tensor('int32', [2])];
+    let isEqual;
+    ops.fuse((x, y) => void (isEqual = isDeepStrictEqual(x, y))).explain(a, b);
+    assert.equal(isEqual, false);
+    for (const each of [a, b]) each.array.dispose();
+    assert.notDeepEqual(a, b);
   });
 });
 

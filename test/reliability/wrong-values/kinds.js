@@ -29,10 +29,10 @@ const KINDS = {
   signal: [undefined, ''],
   stream: [VALUES.stream[0], 'stream'],
   event: [VALUES.event[0], 'event'],
-  array: [VALUES.array[0], 'array'],
-  bytes: [kept(() => new cuda.Uint8Buffer(16)), 'array'],
-  floats: [kept(() => new cuda.Float32Buffer(18)), 'array'],
-  deviceData: [VALUES.array[0], 'array memory'],
+  array: [VALUES.array[0], 'array tensor'],
+  bytes: [kept(() => new cuda.Uint8Buffer(16)), 'array tensor'],
+  floats: [kept(() => new cuda.Float32Buffer(18)), 'array tensor'],
+  deviceData: [VALUES.array[0], 'array tensor memory'],
   type: ['float32', ''],
 };
 

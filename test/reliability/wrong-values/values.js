@@ -84,8 +84,14 @@ function makeValues() {
       kept(() => new cuda.ManagedMemory(16)),
       kept(() => new cuda.RegisteredMemory(new SharedArrayBuffer(16))),
     ],
-    disposed: [cuda.Int32Buffer, cuda.CUDABuffer].map((Class) => () => disposed(new Class(4))),
-    tensor: [kept(() => new Tensor(ints(), [2, 2]))],
+    disposed: [
+      ...[cuda.Int32Buffer, cuda.CUDABuffer].map((Class) => () => disposed(new Class(4))),
+      () => disposed(new Tensor(ints())),
+    ],
+    tensor: [
+      kept(() => new Tensor(ints(), [2, 2])),
+      kept(() => new Tensor(ints(), [2, 2]).transpose()),
+    ],
     stream: [kept(() => new cuda.CUDAStream())],
     event: [kept(() => new cuda.CUDAEvent({ timing: true }))],
     device: [() => cuda.devices[0]],

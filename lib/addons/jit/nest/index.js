@@ -1,7 +1,7 @@
 'use strict';
 
 const { check, findView, viewOf } = require('../../../internal');
-const { deviceFor, keyOf, signatureOf } = require('../arguments');
+const { deviceFor, flattenTensors, keyOf, signatureOf } = require('../arguments');
 const { Callable } = require('../callable');
 const { fitNumbers } = require('../numbers');
 const { callerOf } = require('../source');
@@ -159,9 +159,10 @@ class Nest extends Callable {
     return this.#then('vectorize', loop);
   }
 
-  /** @param {any[]} args */
+  /** @param {any[]} args whose tensors it replaces with their arrays */
   #builtFor(args) {
     const variants = Callable.variantsOf(this);
+    flattenTensors(this.#logic.definition, args);
     const isVectorized = this.#schedule.loops.some((loop) => loop.isVectorized);
     const aligned = args.map(
       (arg) => isVectorized && !!findView(arg) && arg.address % VECTOR_BYTES === 0,

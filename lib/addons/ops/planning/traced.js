@@ -87,10 +87,9 @@ Object.setPrototypeOf(
   TracedTensor.prototype,
   new Proxy(Object.create(Tensor.prototype), {
     get(base, key, receiver) {
-      const isRead = key === 'array' || key === 'toArray' || key === 'toArrayAsync';
-      const isOfArrays = key in CUDAArray.prototype || (typeof key === 'string' && /^\d/.test(key));
+      const isRead = typeof key === 'string' && /^(\d|(array|toArray|toArrayAsync)$)/.test(key);
       if (key === Symbol.toStringTag) return 'Tensor';
-      if (isRead || (isOfArrays && !(key in base))) refuseRead();
+      if (isRead || (key in CUDAArray.prototype && !(key in base))) refuseRead();
       return Reflect.get(base, key, receiver);
     },
   }),

@@ -35,8 +35,8 @@ async function receive() {
 const HOST = 'hostArray hostBuffer detached';
 const kinds = {
   map: [() => (x) => x, 'function object'],
-  filled: [ints, 'array memory converts'],
-  copied: [() => new Int32Array(4), `array memory empty list ${HOST} converts`],
+  filled: [ints, 'array tensor memory converts'],
+  copied: [() => new Int32Array(4), `array tensor memory empty list ${HOST} converts`],
   shared: [() => new SharedArrayBuffer(16), 'hostBuffer'],
   handle: [handle, 'handle'],
   eventIpcHandle: [kept(() => sharedEvent().getIpcHandle()), ''],
@@ -61,7 +61,7 @@ const kinds = {
   defines: [() => ({}), 'object record'],
   level: [0, 'zero small'],
   extent: [1, 'zero small list'],
-  pointer: [ints, 'array memory null'],
+  pointer: [ints, 'array tensor memory null'],
   float: [1, `${NUMBER} boolean bigint`],
   // A larger count is valid, and would be waited for without end.
   readers: [1, 'zero !small !huge'],

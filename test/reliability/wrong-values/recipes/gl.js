@@ -23,7 +23,7 @@ const kinds = {
   flip: ['both', 'string'],
   rgba: choice('rgba'),
   i420: choice('i420'),
-  numbers: [() => [0, 0, 1, 1], 'hostArray array'],
+  numbers: [() => [0, 0, 1, 1], 'hostArray array tensor'],
   // Like any uniform, it may be a boolean or a list of one.
   uniform: [1, `${NUMBER} boolean hostArray`],
   table: [() => ({}), 'object'],

@@ -14,9 +14,9 @@ const kinds = {
   extent: [1, 'zero small list'],
   // Nothing is launched with it, so it only chooses what is compiled.
   preparedExtent: [1, `${NUMBER} empty list`],
-  argument: [1, `${NUMBER} bigint boolean array`],
+  argument: [1, `${NUMBER} bigint boolean array tensor`],
   // Only its type is looked at.
-  typed: [KINDS.floats[0], 'array disposed'],
+  typed: [KINDS.floats[0], 'array tensor disposed'],
   loop: choice('j'),
   // An undefined at the end of the arguments counts as left out.
   lastLoop: ['j', 'undefined'],

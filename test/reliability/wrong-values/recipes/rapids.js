@@ -23,11 +23,11 @@ const mapped = (get) => () => {
   return handle;
 };
 
-const BYTES = 'array memory hostArray hostBuffer detached handle';
+const BYTES = 'array tensor memory hostArray hostBuffer detached handle';
 const kinds = {
   buffer: [() => new ArrayBuffer(16), `${ANYTHING} converts`],
   copied: [() => [], `${BYTES} empty list converts`],
-  memory: [VALUES.memory[0], 'array memory hostBuffer'],
+  memory: [VALUES.memory[0], 'array tensor memory hostBuffer'],
   bytes: [VALUES.array[1], BYTES],
   // Whatever the driver does not know is reported as ordinary host memory.
   pointer: [VALUES.memory[0], `${BYTES} zero small huge bigint null`],

@@ -1,15 +1,22 @@
 'use strict';
 
+const { VALUES } = require('../../values');
+
+const kinds = { tensorHandle: [VALUES.handle[0], 'handle'] };
+
 const recipes = {
   fuse: ['function'],
-  'Tensor#toJSON': 'It always refuses.',
+  'Tensor#toJSON Tensor#0': 'It always refuses.',
   'Tensor#[Symbol.toPrimitive]': 'Only the language calls it.',
+  'Tensor#[asArray]': 'Only the library calls it.',
+  'Tensor.fromIpcHandle': ['tensorHandle'],
   Tensor: ['array', 'shape?'],
   'Tensor#reshape Tensor#broadcastTo': ['shape'],
   'Tensor#transpose': ['order?'],
   'Tensor#slice': ['range', 'range'],
-  'Tensor#toArrayAsync': [{ stream: 'stream?', signal: 'signal?' }],
+  'Tensor#toArrayAsync Tensor#itemAsync': [{ stream: 'stream?', signal: 'signal?' }],
+  'Tensor#item Tensor#toList Tensor#getIpcHandle': [],
   'Tensor#toArray Tensor#dispose Tensor#[nodejs.dispose] Tensor#[nodejs.util.inspect.custom]': [],
 };
 
-module.exports = { recipes };
+module.exports = { kinds, recipes };
