@@ -37,8 +37,12 @@ function toExponential(size, places) {
  */
 function shortest(size, type, least, most) {
   for (let places = least; ; places++) {
-    const rounded = Number(toExponential(size, places));
-    if (places >= most || roundedTo(type, rounded) === size) return rounded;
+    const text = toExponential(size, places);
+    if (places >= most || roundedTo(type, Number(text)) === size) return Number(text);
+    // A power of two is further from the value above it than from the one below.
+    const [digits, exponent] = text.replace('.', '').split('e');
+    const above = Number(`${BigInt(digits) + 1n}e${Number(exponent) - places}`);
+    if (roundedTo(type, above) === size) return above;
   }
 }
 
@@ -65,8 +69,11 @@ function plainly(values, type) {
 function withExponents(values, type) {
   const sizes = values.map(Math.abs);
   const shorts = sizes.map((size) => shortest(size, type, 0, PRECISION).toExponential());
-  const places = widthOf(shorts.map((text) => /\.(\d+)/.exec(text)?.[1] ?? ''));
-  const parts = sizes.map((size) => toExponential(size, places).split(/(?<=e[+-])/));
+  const fractions = shorts.map((text) => /\.(\d+)/.exec(text)?.[1] ?? '');
+  const places = widthOf(fractions);
+  const parts = sizes.map((size, i) =>
+    (fractions[i].length === places ? shorts[i] : toExponential(size, places)).split(/(?<=e[+-])/),
+  );
   const width = Math.max(widthOf(parts.map(([, exponent]) => exponent)), 2);
   return parts.map(
     ([digits, exponent], i) =>

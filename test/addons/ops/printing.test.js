@@ -48,6 +48,8 @@ describe('a printed Tensor', () => {
     assertAsNumPy(this, [
       ...[...shapes, [2, 1, 2, 50], [7, 7, 7, 7]].map((shape) => counting(...shape)),
       tensor('int64', [-(2n ** 63n), 2n ** 63n - 1n, 0, 1, 2, 3]),
+      tensor('float16', [2 ** -6, 0.15625]),
+      tensor('float16', [2 ** -6, 1e-5]),
       tensor('float64', upTo(2000).map(Math.sin), [2, 1000]),
     ]);
   });

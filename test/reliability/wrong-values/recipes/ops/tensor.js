@@ -14,8 +14,10 @@ const recipes = {
   'Tensor#reshape Tensor#broadcastTo': ['shape'],
   'Tensor#transpose': ['order?'],
   'Tensor#slice': ['range', 'range'],
-  'Tensor#toArrayAsync Tensor#itemAsync': [{ stream: 'stream?', signal: 'signal?' }],
-  'Tensor#item Tensor#toList Tensor#getIpcHandle': [],
+  'Tensor#item Tensor#itemAsync':
+    'They need a tensor of one element, and pass on to toArray and toArrayAsync.',
+  'Tensor#toArrayAsync': [{ stream: 'stream?', signal: 'signal?' }],
+  'Tensor#toList Tensor#getIpcHandle': [],
   'Tensor#toArray Tensor#dispose Tensor#[nodejs.dispose] Tensor#[nodejs.util.inspect.custom]': [],
 };
 
