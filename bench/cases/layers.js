@@ -8,9 +8,9 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { CUDAStream } = require('cudajs');
+const { readSafetensors } = require('cudajs/io');
 const ops = require('cudajs/ops');
 const { resnet18 } = require('../../examples/resnet/model');
-const { readSafetensors } = require('../../examples/resnet/safetensors');
 const { atLeast, queuing, race } = require('../measure');
 
 /** @import { Row } from '../measure' */
@@ -71,7 +71,7 @@ async function* layers() {
   }
 }
 
-function randomWeights() {
+async function randomWeights() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'cudajs-bench-'));
   try {
     const [script, file] = [
@@ -79,7 +79,7 @@ function randomWeights() {
       `${folder}/weights`,
     ];
     return spawnSync('python3', [script, '--random', file]).status === 0
-      ? readSafetensors(file)
+      ? await readSafetensors(file)
       : undefined;
   } finally {
     fs.rmSync(folder, { recursive: true });
@@ -88,7 +88,7 @@ function randomWeights() {
 
 /** @returns {AsyncGenerator<Row>} */
 async function* resnet() {
-  const weights = randomWeights();
+  const weights = await randomWeights();
   const [input, expected] = [weights?.get('sample.input'), weights?.get('sample.logits')];
   if (!weights || !input || !expected)
     return console.error('ResNet-18 is left out: its weights come from torchvision');

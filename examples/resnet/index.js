@@ -4,10 +4,10 @@
 
 const fs = require('node:fs');
 const { Float32Buffer } = require('cudajs');
+const { readSafetensors } = require('cudajs/io');
 const ops = require('cudajs/ops');
 const { PNG } = require('pngjs');
 const { resnet18 } = require('./model');
-const { readSafetensors } = require('./safetensors');
 
 const USAGE = 'Usage: node examples/resnet WEIGHTS.safetensors [PICTURE.png]';
 const SIDE = 224;
@@ -50,11 +50,11 @@ function compareWithTorchvision(weights) {
   );
 }
 
-function main() {
+async function main() {
   const [file, picture, ...rest] = process.argv.slice(2);
   if (!file || file.startsWith('-') || rest.length > 0) throw new Error(USAGE);
   const weights = new Map(
-    [...readSafetensors(file)].map(([name, x]) => [name, ops.cast(x, 'float32')]),
+    [...(await readSafetensors(file))].map(([name, x]) => [name, ops.cast(x, 'float32')]),
   );
   if (!picture) return compareWithTorchvision(weights);
   const { values, indices } = ops.topk(ops.softmax(resnet18(weights, readPicture(picture))), 5);
@@ -63,9 +63,7 @@ function main() {
   }
 }
 
-try {
-  main();
-} catch (error) {
-  console.error(Object(error).message);
+main().catch((error) => {
+  console.error(error.message);
   process.exitCode = 1;
-}
+});

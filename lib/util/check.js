@@ -284,6 +284,17 @@ function checkByteList(name, bytes, length) {
  */
 const isMemoryLike = (value) => isObject(value) && 'ptr' in value && 'byteLength' in value;
 
+/**
+ * Whether a value is a Vector of apache-arrow, of whichever version.
+ * @param {unknown} value
+ * @returns {value is { length: number, nullCount: number, type: any, data: any[], toArray(): any }}
+ */
+const isArrowVector = (value) =>
+  isObject(value) &&
+  Array.isArray(value.data) &&
+  typeof value.type?.typeId === 'number' &&
+  typeof value.toArray === 'function';
+
 exports.checkBoolean = checkBoolean;
 exports.checkByteList = checkByteList;
 exports.checkChoice = checkChoice;
@@ -299,6 +310,7 @@ exports.checkSynchronous = checkSynchronous;
 exports.disposedError = disposedError;
 exports.has = has;
 exports.hostBytesOf = hostBytesOf;
+exports.isArrowVector = isArrowVector;
 exports.isMemoryLike = isMemoryLike;
 exports.isObject = isObject;
 exports.isPlainObject = isPlainObject;
