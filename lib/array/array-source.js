@@ -8,13 +8,14 @@ const { allocateForArray } = require('../memory/memory');
 const { findAnyStorage, findView, lengthOf } = require('../memory/operand');
 const { disposingOnError } = require('../memory/storage');
 const { View } = require('../memory/view');
-const { checkInteger, isObject, splitOptions, typeError } = require('../util/check');
+const { checkInteger, isArrowVector, isObject, splitOptions, typeError } = require('../util/check');
 const { isHostArray } = require('../util/dtype');
 const { toIndex } = require('../util/range');
 
 /** @import { DType } from '../util/dtype' */
 
 const MAX_LIST_LENGTH = 2 ** 32 - 1;
+const [ARROW_INT, ARROW_FLOAT, ARROW_HALF] = [2, 3, 0];
 
 /**
  * A view that owns new memory, with whatever contents that had before.
@@ -41,13 +42,26 @@ function initializedView(type, length, options, initialize) {
 }
 
 /**
+ * Whether an Arrow vector's typed array has the very values that iterating it would give.
+ * @param {{ length: number, nullCount: number, type: any }} vector
+ */
+const isPlainVector = ({ length, nullCount, type: { typeId, precision } }) =>
+  length > 0 &&
+  nullCount === 0 &&
+  (typeId === ARROW_INT || (typeId === ARROW_FLOAT && precision !== ARROW_HALF));
+
+/**
  * What a constructor or `from` copies: an iterable's values, or else the array-like itself.
  * @param {any} source
  * @returns {View | ArrayLike<any>}
  */
 function valuesOf(source) {
   if (isHostArray(source) || Array.isArray(source)) return source;
-  return findView(source) ?? (source[Symbol.iterator] == null ? source : [...source]);
+  const view = findView(source);
+  if (view || source[Symbol.iterator] == null) return view ?? source;
+  return isArrowVector(source) && isPlainVector(source)
+    ? source.toArray()
+    : [.../** @type {any} */ (source)];
 }
 
 /**

@@ -20,6 +20,7 @@ const { checkStream } = require('../stream/stream-argument');
 const {
   checkOptions,
   checkSignal,
+  isArrowVector,
   isPlainObject,
   rangeError,
   splitOptions,
@@ -93,7 +94,8 @@ function planSet(view, source, offset) {
   if (source == null || (!findView(source) && findAnyStorage(source))) {
     throw typeError('source', 'a CUDAArray, a typed array or an array-like', source);
   }
-  const values = findView(source) ?? Object(source);
+  // An Arrow vector has a length but no indices, so as an array-like it would be all NaN.
+  const values = findView(source) ?? (isArrowVector(source) ? valuesOf(source) : Object(source));
   const length = lengthOf(values);
   if (start + length > view.length) {
     throw new RangeError(

@@ -7,6 +7,7 @@ import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import { CUDAArray, Float32Buffer, compile, driver } from 'cudajs';
 import { Renderer } from 'cudajs/gl';
+import { readNpy, writeNpy } from 'cudajs/io';
 import { kernel } from 'cudajs/jit';
 import { Communicator } from 'cudajs/nccl';
 import { sum } from 'cudajs/ops';
@@ -36,6 +37,9 @@ if (process.env.HANDLE) {
 
   kernel((gpu, point) => void (point[gpu.index] *= 2))(point);
   assert.equal(sum(point).toArray()[0], 2);
+
+  await writeNpy('point.npy', point);
+  assert.deepEqual((await readNpy('point.npy')).toArray(), point.toArray());
 
   const handle = point.getIpcHandle();
   const flags = globalThis.Deno ? ['run', '--allow-all'] : [];

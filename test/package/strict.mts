@@ -9,6 +9,7 @@ import {
   scope,
 } from 'cudajs';
 import { Renderer, registerBuffer, withMapped } from 'cudajs/gl';
+import { readNpy, readSafetensors, writeSafetensors } from 'cudajs/io';
 import { type KernelArray, kernel, nest } from 'cudajs/jit';
 import { Tensor, add, argmax, cast, fuse, mean, sum, topk } from 'cudajs/ops';
 import * as rapids from 'cudajs/rapids';
@@ -47,6 +48,10 @@ export async function use(): Promise<Float32Array> {
   await shift.prepare(state, total + average);
   state = shift(state, Number(count + place));
   new Blob([state.toArray()]);
+
+  using weights = await readSafetensors(new URL('file:///weights'), { names: ['x'], device: 0 });
+  await writeSafetensors('copy', weights, { metadata: weights.metadata });
+  await writeSafetensors('both', { x, y: add(await readNpy('y.npy'), 1) });
 
   // @ts-expect-error: integers sum to bigints
   Math.abs(sum(cast(x, 'int32')).toArray()[0]);
