@@ -20,6 +20,7 @@ const { checkStream } = require('../stream/stream-argument');
 const {
   checkOptions,
   checkSignal,
+  isArrowVector,
   isPlainObject,
   rangeError,
   splitOptions,
@@ -94,7 +95,8 @@ function planSet(view, source, offset) {
   if (source == null || (!array && findAnyStorage(source))) {
     throw typeError('source', 'a CUDAArray, a typed array or an array-like', source);
   }
-  const values = array ?? Object(source);
+  // An Arrow vector has a length but no indices, so as an array-like it would be all NaN.
+  const values = array ?? (isArrowVector(source) ? valuesOf(source) : Object(source));
   const length = lengthOf(values);
   if (start + length > view.length) {
     throw new RangeError(
