@@ -1,35 +1,19 @@
-"""Times the jobs of cases/jobs.js in PyTorch, and prints JSON. The argument names a group.
-
-Each row has its peers' samples, in seconds for one call, and some values of the result.
-"""
+"""Times the jobs of cases/jobs.js in PyTorch, and prints JSON. The argument names a group."""
 
 import itertools
-import json
-import math
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import torch
 import torch.nn.functional as F
+from compare import Job, Rows, pattern, print_rows, sample
 
-REPEATS, SMALL_REPEATS, WARM_UPS, ROUNDS = 10, 500, 20, 15
+SMALL_REPEATS = 500
 CACHE_CAPACITY, FIRST_POSITION, DECODER_STEPS = 2048, 128, 50
-SAMPLES = 499
-
-Job = Callable[..., Any]
-Rows = Iterator[tuple[str, dict[str, list[float]], Any]]
-
-
-def pattern(shape: list[int], seed: int, dtype: Any = torch.float32, scale: float = 1) -> Any:
-    hashed = torch.arange(math.prod(shape), device="cuda") + seed * 1_000_003
-    for factor in [0x2C1B3C6D, 0x297A2D39]:
-        hashed = hashed * factor & 0xFFFFFFFF
-        hashed ^= hashed >> 15
-    return (((hashed >> 8).float() / 2**23 - 1) * scale).view(shape).to(dtype)
 
 
 def matrix(outputs: int, inputs: int, seed: int) -> Any:
@@ -38,17 +22,6 @@ def matrix(outputs: int, inputs: int, seed: int) -> Any:
 
 def vector(length: int, seed: int) -> Any:
     return pattern([length], seed, torch.float16)
-
-
-def sample(run: Job, repeats: int = REPEATS) -> list[float]:
-    samples = []
-    for _ in range(WARM_UPS + ROUNDS):
-        start = time.perf_counter()
-        for _ in range(repeats):
-            run()
-        torch.cuda.synchronize()
-        samples.append((time.perf_counter() - start) / repeats)
-    return samples[WARM_UPS:]
 
 
 def sample_graph(run: Job) -> list[float]:
@@ -225,11 +198,7 @@ def main() -> None:
         print(time_first_call())
         return
     group = {"jobs": jobs, "algorithms": algorithms, "smallCalls": small_calls}[sys.argv[1]]
-    rows = {}
-    for name, samples, result in group():
-        values = result.flatten()[::math.ceil(result.numel() / SAMPLES)]
-        rows[name] = {"samples": samples, "expected": values.tolist()}
-    print(json.dumps(rows))
+    print_rows(group())
 
 
 if __name__ == "__main__":

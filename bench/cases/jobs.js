@@ -3,84 +3,27 @@
 // Whole jobs, written with the public operators. jobs.py times the same in PyTorch, and gives the
 // results that ours are checked against.
 
-const assert = require('node:assert/strict');
-const { execFileSync, spawnSync } = require('node:child_process');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { CUDADevice, scope } = require('cudajs');
+const { scope } = require('cudajs');
 const ops = require('cudajs/ops');
-const { countTo, pattern, samplesOf } = require('../jobs/inputs');
+const { askPeers, compare } = require('../jobs/compare');
+const { countTo, pattern } = require('../jobs/inputs');
 const { formula, kMeansStep, pdeStep } = require('../jobs/numerics');
 const { makeDecoder, makeEncoder } = require('../jobs/transformers');
-const { atLeast, race } = require('../measure');
+const { atLeast } = require('../measure');
 
-/** @import { Row, Samples, Target } from '../measure' */
-/** @typedef {Record<string, { samples: Samples, expected: number[] } | undefined>} Peers */
+/** @import { Peers } from '../jobs/compare' */
+/** @import { Row } from '../measure' */
 
 /** These are as in jobs.py. */
-const [REPEATS, SMALL_REPEATS, WARM_UPS, ROUNDS] = [10, 500, 20, 15];
+const SMALL_REPEATS = 500;
 const [CACHE_CAPACITY, FIRST_POSITION, DECODER_STEPS] = [2048, 128, 50];
 
 const EAGER = ['PyTorch'];
 const BEST = ['PyTorch', "PyTorch's graph", 'torch.compile', "torch.compile's graph"];
-
-/** @type {(group: string) => Peers} */
-function askPeers(group) {
-  const script = path.join(__dirname, '../jobs.py');
-  const { stdout, stderr, status, error } = spawnSync('python3', [script, group], {
-    encoding: 'utf8',
-    maxBuffer: 2 ** 26,
-  });
-  if (status === 0) return JSON.parse(stdout);
-  console.error(
-    `The group ${group} is left out, since PyTorch has to check it: ${error?.message ?? stderr}`,
-  );
-  return {};
-}
-
-/** @type {(name: string, result: ops.Tensor, expected: number[]) => void} */
-function assertAgrees(name, result, expected) {
-  const values = samplesOf(result);
-  const largest = Math.max(...expected.map(Math.abs));
-  const gap = Math.max(...expected.map((value, i) => Math.abs(values[i] - value)));
-  const tolerance = result.dtype === 'float16' ? 1e-2 : 1e-3;
-  assert.ok(
-    values.length === expected.length && gap <= tolerance * largest,
-    `${name} is off by ${gap} in ${largest}`,
-  );
-}
-
-/**
- * @param {Peers} peers
- * @param {string} name
- * @param {() => ops.Tensor} run
- * @param {{ target: Target, suffix?: string, repeats?: number, checked?: () => ops.Tensor }} options
- * @returns {AsyncGenerator<Row>}
- */
-async function* compare(
-  peers,
-  name,
-  run,
-  { target, suffix = '', repeats = REPEATS, checked = run },
-) {
-  const peer = peers[name];
-  if (!peer) return;
-  const cudajs = {
-    run() {
-      for (let i = 0; i < repeats; i++) run().dispose();
-      CUDADevice.current.synchronize();
-    },
-    check: () => scope(() => assertAgrees(name, checked(), peer.expected)),
-  };
-  const own = await race({ cudajs }, { operations: repeats, warmUps: WARM_UPS, rounds: ROUNDS });
-  const others = Object.entries(peer.samples).filter(([other]) => target.against.includes(other));
-  yield {
-    name: name + suffix,
-    samples: { ...own, ...Object.fromEntries(others) },
-    targets: [target],
-  };
-}
 
 /**
  * A function step by step, and then fused.
@@ -112,7 +55,7 @@ function timeFirstCall(/** @type {string} */ way) {
 
 /** @returns {AsyncGenerator<Row>} */
 async function* jobs() {
-  const peers = askPeers('jobs');
+  const peers = askPeers('jobs.py', 'jobs');
   const encoder = makeEncoder();
   yield* bothWays(peers, 'Encoder, 1 × 128', encoder, [pattern([1, 128, 384], 1, 'float16')], 1.5);
   yield* bothWays(peers, 'Encoder, 64 × 512', encoder, [pattern([64, 512, 384], 1, 'float16')]);
@@ -154,7 +97,7 @@ async function* jobs() {
 
 /** @returns {AsyncGenerator<Row>} */
 async function* algorithms() {
-  const peers = askPeers('algorithms');
+  const peers = askPeers('jobs.py', 'algorithms');
   const x = pattern([2 ** 26], 8);
   const [weight, bias] = [pattern([1024], 9), pattern([1024], 10)];
   const [line, rows] = [x.slice([0, 2 ** 24]), x.slice([0, 2 ** 25]).reshape([256, -1])];
@@ -184,7 +127,7 @@ async function* algorithms() {
 
 /** @returns {AsyncGenerator<Row>} */
 async function* smallCalls() {
-  const peers = askPeers('smallCalls');
+  const peers = askPeers('jobs.py', 'smallCalls');
   const [a, b, row] = [pattern([64, 64], 14), pattern([64, 64], 15), pattern([64], 16)];
   const line = pattern([2 ** 15], 17);
   let length = 2 ** 10;

@@ -1,6 +1,6 @@
 'use strict';
 
-// Inputs that jobs.py makes too, so that results can be compared without moving them.
+// Inputs that compare.py makes too, so that results can be compared without moving them.
 
 const { Uint8Buffer, scope } = require('cudajs');
 const ops = require('cudajs/ops');
@@ -8,7 +8,7 @@ const ops = require('cudajs/ops');
 /** @import { DType } from 'cudajs' */
 
 const LOW_BITS = 2 ** 32 - 1;
-/** As in jobs.py. */
+/** As in compare.py. */
 const SAMPLES = 499;
 
 /** @param {number} length */

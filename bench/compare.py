@@ -1,0 +1,43 @@
+"""The Python side of jobs/compare.js and jobs/inputs.js: the same inputs, and the same timing."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+REPEATS, WARM_UPS, ROUNDS = 10, 20, 15
+SAMPLES = 499
+
+Job = Callable[..., Any]
+Rows = Iterator[tuple[str, dict[str, list[float]], Any]]
+
+
+def pattern(shape: list[int], seed: int, dtype: Any = torch.float32, scale: float = 1) -> Any:
+    hashed = torch.arange(math.prod(shape), device="cuda") + seed * 1_000_003
+    for factor in [0x2C1B3C6D, 0x297A2D39]:
+        hashed = hashed * factor & 0xFFFFFFFF
+        hashed ^= hashed >> 15
+    return (((hashed >> 8).float() / 2**23 - 1) * scale).view(shape).to(dtype)
+
+
+def sample(run: Job, repeats: int = REPEATS) -> list[float]:
+    samples = []
+    for _ in range(WARM_UPS + ROUNDS):
+        start = time.perf_counter()
+        for _ in range(repeats):
+            run()
+        torch.cuda.synchronize()
+        samples.append((time.perf_counter() - start) / repeats)
+    return samples[WARM_UPS:]
+
+
+def print_rows(group: Rows) -> None:
+    """Each row has its peers' samples, in seconds for one call, and some values of the result."""
+    rows = {}
+    for name, samples, result in group:
+        values = result.flatten()[::math.ceil(result.numel() / SAMPLES)]
+        rows[name] = {"samples": samples, "expected": values.tolist()}
+    print(json.dumps(rows))

@@ -1,0 +1,81 @@
+'use strict';
+
+// Times an operator beside its peers in Python, and checks its result against theirs. compare.py is
+// the other side.
+
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+const path = require('node:path');
+const { CUDADevice, scope } = require('cudajs');
+const { race } = require('../measure');
+const { samplesOf } = require('./inputs');
+
+/** @import * as ops from 'cudajs/ops' */
+/** @import { Row, Samples, Target } from '../measure' */
+/** @typedef {Record<string, { samples: Samples, expected: number[] } | undefined>} Peers */
+
+/** These are as in compare.py. */
+const [REPEATS, WARM_UPS, ROUNDS] = [10, 20, 15];
+
+/**
+ * @param {string} script a file in bench/
+ * @param {string} group
+ * @returns {Peers}
+ */
+function askPeers(script, group) {
+  const args = [path.join(__dirname, '..', script), group];
+  const { stdout, stderr, status, error } = spawnSync('python3', args, {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+  });
+  if (status === 0) return JSON.parse(stdout);
+  console.error(
+    `The group ${group} is left out, since PyTorch has to check it: ${error?.message ?? stderr}`,
+  );
+  return {};
+}
+
+/** @type {(name: string, result: ops.Tensor, expected: number[]) => void} */
+function assertAgrees(name, result, expected) {
+  const values = samplesOf(result);
+  const largest = Math.max(...expected.map(Math.abs));
+  const gap = Math.max(...expected.map((value, i) => Math.abs(values[i] - value)));
+  const tolerance = result.dtype === 'float16' ? 1e-2 : 1e-3;
+  assert.ok(
+    values.length === expected.length && gap <= tolerance * largest,
+    `${name} is off by ${gap} in ${largest}`,
+  );
+}
+
+/**
+ * @param {Peers} peers
+ * @param {string} name
+ * @param {() => ops.Tensor} run
+ * @param {{ target: Target, suffix?: string, repeats?: number, checked?: () => ops.Tensor }} options
+ * @returns {AsyncGenerator<Row>}
+ */
+async function* compare(
+  peers,
+  name,
+  run,
+  { target, suffix = '', repeats = REPEATS, checked = run },
+) {
+  const peer = peers[name];
+  if (!peer) return;
+  const cudajs = {
+    run() {
+      for (let i = 0; i < repeats; i++) run().dispose();
+      CUDADevice.current.synchronize();
+    },
+    check: () => scope(() => assertAgrees(name, checked(), peer.expected)),
+  };
+  const own = await race({ cudajs }, { operations: repeats, warmUps: WARM_UPS, rounds: ROUNDS });
+  const others = Object.entries(peer.samples).filter(([other]) => target.against.includes(other));
+  yield {
+    name: name + suffix,
+    samples: { ...own, ...Object.fromEntries(others) },
+    targets: [target],
+  };
+}
+
+module.exports = { askPeers, compare };
