@@ -13,12 +13,13 @@ const {
   loadedDriver,
   versionName,
 } = require('../native/addon');
+const { OPTIONAL_LIBRARIES, openOptionalLibrary } = require('../native/optional-libraries');
 const gl = require('../addons/gl');
 const { libraryOf } = require('../raw/libraries');
 
 /** @typedef {{ name: string, ok: boolean, detail: string }} Finding what was found, or the fix */
 /** @typedef {{ id: number, name: string, uuid: string, pciBusName: string, arch: string, totalMemory: number }} Card */
-/** @typedef {{ version: string, usable: boolean, emulated: boolean, devices: Card[], libraries: Finding[], checks: Finding[] }} Report */
+/** @typedef {{ version: string, usable: boolean, emulated: boolean, devices: Card[], libraries: Finding[], optional: Finding[], checks: Finding[] }} Report */
 
 const CHILD_PATIENCE_MS = 60_000;
 const IMPORTER = `const array = require(process.argv[1]).CUDAArray.fromIpcHandle(process.argv[2]);
@@ -57,6 +58,10 @@ const LIBRARIES = {
     return `${version} on ${renderer}, ${loadedFile('libEGL.so.1')}`;
   },
 };
+
+const OPTIONAL = Object.fromEntries(
+  OPTIONAL_LIBRARIES.map((name) => [name, () => openOptionalLibrary(name)]),
+);
 
 /** @type {Record<string, () => string>} */
 const CHECKS = {
@@ -127,6 +132,7 @@ function examine() {
     emulated: hasDevice && cuda.isEmulated(),
     devices: hasDevice ? describeDevices() : [],
     libraries,
+    optional: hasDevice ? tryEach(OPTIONAL) : [],
     checks,
   };
 }
@@ -140,18 +146,25 @@ const formatDevices = (devices) =>
     )
     .join('\n');
 
-/** @param {Finding} finding */
-const formatFinding = ({ name, ok, detail }) =>
-  `${ok ? 'ok  ' : 'FAIL'}  ${name.padEnd(10)} ${detail.replaceAll('\n', `\n${' '.repeat(17)}`)}`;
+/** @type {(findings: Finding[], otherwise: string) => string} */
+const formatFindings = (findings, otherwise) =>
+  findings
+    .map(
+      ({ name, ok, detail }) =>
+        `${ok ? 'ok  ' : otherwise}  ${name.padEnd(10)} ${detail.replaceAll('\n', `\n${' '.repeat(17)}`)}`,
+    )
+    .join('\n');
 
 /** @param {Report} report */
-function formatReport({ version, usable, emulated, devices, libraries, checks }) {
+function formatReport({ version, usable, emulated, devices, libraries, optional, checks }) {
   const verdict = usable ? `The ${emulated ? 'emulator' : 'GPU'} is usable.` : 'No GPU is usable.';
-  const lists = [libraries, checks].map((findings) => findings.map(formatFinding).join('\n'));
   return [
     `cudajs ${version} on Node ${process.versions.node}`,
     formatDevices(devices),
-    ...lists,
+    formatFindings(libraries, 'FAIL'),
+    optional.length > 0 &&
+      `Each of these is needed only by the functions that use it:\n${formatFindings(optional, 'none')}`,
+    formatFindings(checks, 'FAIL'),
     verdict,
   ]
     .filter(Boolean)

@@ -27,6 +27,8 @@ const { reportPlaceFor } = require('./launch-record');
  * @property {readonly number[]} grid along x and y
  * @property {number} block
  * @property {number} sharedMemory
+ * @property {string} [blockingCall] what to call a routine that waits for the GPU, and so cannot be
+ *   part of a graph
  */
 /**
  * What the steps do with an array. A temporary is nobody's result, and a replaced array keeps
@@ -111,14 +113,15 @@ function checkSizes({ name, sizes }, parameters) {
 }
 
 /**
- * The longest run of steps that have no checks. A report goes to another address each time, and a
- * graph could not follow that.
+ * The longest run of steps that neither block nor have checks. A report goes to another address each
+ * time, and a graph could not follow that.
+ * @param {Step[]} steps
  * @param {(Launcher | undefined)[]} launchers
  */
-function replayedAmong(launchers) {
+function replayedAmong(steps, launchers) {
   let [first, end] = [0, 0];
   for (let i = 0, start = 0; i < launchers.length; i++) {
-    if (launchers[i]?.record.checks) start = i + 1;
+    if (launchers[i]?.record.checks || steps[i].blockingCall) start = i + 1;
     else if (i + 1 - start > end - first) [first, end] = [start, i + 1];
   }
   return end - first >= LEAST_REPLAYED_STEPS ? [first, end] : [0, 0];
@@ -132,6 +135,7 @@ class Sequence {
   #id;
   /** @type {Explain[] | undefined} */
   #checks;
+  #blockingCall;
   #device;
   #roles;
   #scalarCount;
@@ -167,7 +171,7 @@ class Sequence {
       encoder.addStep(launcher?.state.lifetime.id ?? Number(step.target), step, parameters);
     });
 
-    const [first, end] = replays ? replayedAmong(launchers) : [0, 0];
+    const [first, end] = replays ? replayedAmong(steps, launchers) : [0, 0];
     const { starts, patches, memoryCount } = encoder;
     const allScalars = scalarCount + this.sites.length;
     const counts = [steps.length, starts.length, patches.length / 2, memoryCount, allScalars];
@@ -177,6 +181,7 @@ class Sequence {
     const used = new Uint8Array(words.buffer, 0, 8 * encoder.wordCount);
     this.#id = addon().sequenceCreate(this, device, description, used);
     this.#checks = hasChecks ? checks : undefined;
+    this.#blockingCall = steps.find((step) => step.blockingCall)?.blockingCall;
     this.#device = device;
     this.#roles = roles;
     this.#scalarCount = scalarCount;
@@ -199,6 +204,7 @@ class Sequence {
    * @param {number} streamId
    */
   run(views, scalars, streamId) {
+    if (this.#blockingCall) capturing.refuse(this.#blockingCall);
     const roles = this.#roles;
     const checks = this.#checks;
     let hasOrigins = false;

@@ -2,42 +2,100 @@
 
 // Finds NVIDIA's libraries that the classes can do without.
 
-const { searchForLibrary } = require('../util/library-search');
+const fs = require('node:fs');
+const path = require('node:path');
+const { majorOf, searchForLibrary } = require('../util/library-search');
 const { addon, standIn } = require('./addon');
 
 const NEWEST_CUDA = 13;
+/** Of cuSOLVER and of cuFFT. */
+const MAJOR_IN_CUDA_12 = 11;
 
-/** @param {number} cuda the driver's major version */
-const librariesFor = (cuda) => ({
-  cuBLASLt: {
-    majors: cuda === 12 ? [12] : [13, 12],
-    wheel: cuda === 12 ? 'nvidia-cublas-cu12' : 'nvidia-cublas',
-    conda: 'libcublas',
-  },
-  cuDNN: { majors: [9], wheel: `nvidia-cudnn-cu${cuda}`, conda: 'cudnn' },
-  NCCL: { majors: [2], wheel: `nvidia-nccl-cu${cuda}`, conda: 'nccl' },
-});
-const STEMS = { cuBLASLt: 'libcublasLt', cuDNN: 'libcudnn', NCCL: 'libnccl' };
+/** @typedef {keyof typeof STEMS} Name */
+
+const STEMS = {
+  cuBLASLt: 'libcublasLt',
+  cuDNN: 'libcudnn',
+  cuSOLVER: 'libcusolver',
+  cuFFT: 'libcufft',
+  NCCL: 'libnccl',
+};
+
+/** @param {Name} name */
+function describeLibrary(name) {
+  const cuda = Math.min(Math.floor(addon().driverVersion() / 1000), NEWEST_CUDA);
+  /** @type {(own: string, majorIn12: number) => { majors: number[], wheel: string, conda: string }} */
+  const ofToolkit = (own, majorIn12) => ({
+    majors: cuda === 12 ? [majorIn12] : [majorIn12 + 1, majorIn12],
+    wheel: cuda === 12 ? `nvidia-${own}-cu12` : `nvidia-${own}`,
+    conda: `lib${own}`,
+  });
+  const { majors, wheel, conda } = {
+    cuBLASLt: ofToolkit('cublas', 12),
+    cuDNN: { majors: [9], wheel: `nvidia-cudnn-cu${cuda}`, conda: 'cudnn' },
+    cuSOLVER: ofToolkit('cusolver', MAJOR_IN_CUDA_12),
+    cuFFT: ofToolkit('cufft', MAJOR_IN_CUDA_12),
+    NCCL: { majors: [2], wheel: `nvidia-nccl-cu${cuda}`, conda: 'nccl' },
+  }[name];
+  const variable = `CUDAJS_${name.toUpperCase()}`;
+  const advice =
+    `Run pip install ${wheel}, or conda install -c conda-forge ${conda}. ` +
+    `${variable} can name the library or its folder.`;
+  return { majors, variable, advice };
+}
+
+/** @type {(name: Name, message: string) => Error} */
+const unavailableError = (name, message) =>
+  Object.assign(new Error(message), { code: `ERR_CUDAJS_NO_${name.toUpperCase()}` });
 
 /**
  * Gives the library's path, or says how to install it.
- * @param {keyof typeof STEMS} name
+ * @param {Name} name
  */
 function findOptionalLibrary(name) {
-  const cuda = Math.min(Math.floor(addon().driverVersion() / 1000), NEWEST_CUDA);
-  const { majors, wheel, conda } = librariesFor(cuda)[name];
-  const variable = `CUDAJS_${name.toUpperCase()}`;
+  const { majors, variable, advice } = describeLibrary(name);
   const { library, tried } = searchForLibrary(STEMS[name], variable, (major) =>
     majors.includes(major) ? undefined : `not version ${majors.join(' or ')}`,
   );
   if (library && !standIn()) return library;
-  const missing =
-    `${name} was not found. Tried:\n${tried}Run pip install ${wheel}, or conda install -c ` +
-    `conda-forge ${conda}. ${variable} can name the library or its folder.`;
+  const missing = `${name} was not found. Tried:\n${tried}${advice}`;
   const message = [standIn() && `${name} runs only on a real GPU.`, !library && missing];
-  throw Object.assign(new Error(message.filter(Boolean).join(' ')), {
-    code: `ERR_CUDAJS_NO_${name.toUpperCase()}`,
-  });
+  throw unavailableError(name, message.filter(Boolean).join(' '));
 }
 
+/**
+ * The libraries that cuSOLVER or cuFFT needs, each after those that it needs itself. CUDA 12's wheels
+ * put each in a folder of its own, where the system's loader may not look. Elsewhere they lie together.
+ * @param {Name} name
+ * @param {string} file
+ */
+function neighboursOf(name, file) {
+  if (majorOf(file) !== MAJOR_IN_CUDA_12) return [];
+  const linker = 'nvjitlink/lib/libnvJitLink.so.12';
+  const blas = ['cublas/lib/libcublasLt.so.12', 'cublas/lib/libcublas.so.12'];
+  /** @type {Partial<Record<Name, string[]>>} */
+  const needs = { cuFFT: [linker], cuSOLVER: [linker, ...blas, 'cusparse/lib/libcusparse.so.12'] };
+  return (needs[name] ?? [])
+    .map((needed) => path.join(file, '../../..', needed))
+    .filter((neighbour) => fs.existsSync(neighbour));
+}
+
+/**
+ * Loads the library, with those that it needs, and gives its path.
+ * @param {Name} name
+ */
+function openOptionalLibrary(name) {
+  const file = findOptionalLibrary(name);
+  try {
+    for (const each of [...neighboursOf(name, file), file]) addon().rawFind(each, '');
+  } catch (error) {
+    const problem = `${name} was found at ${file}, but did not load: ${Object(error).message}`;
+    throw unavailableError(name, `${problem}\n${describeLibrary(name).advice}`);
+  }
+  return file;
+}
+
+exports.OPTIONAL_LIBRARIES = /** @type {Name[]} */ (Object.keys(STEMS));
 exports.findOptionalLibrary = findOptionalLibrary;
+exports.neighboursOf = neighboursOf;
+exports.openOptionalLibrary = openOptionalLibrary;

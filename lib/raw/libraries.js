@@ -4,7 +4,7 @@
 
 const { compilerForDriver, findCompiler } = require('../compiler/nvrtc-search');
 const { addonWithoutDriver, isAvailable, loadedDriver, standIn } = require('../native/addon');
-const { findOptionalLibrary } = require('../native/optional-libraries');
+const { findOptionalLibrary, openOptionalLibrary } = require('../native/optional-libraries');
 const { CUDAError, statusError } = require('../util/error');
 const { searchForLibrary } = require('../util/library-search');
 const { Binding } = require('./binding');
@@ -12,7 +12,7 @@ const { constantsOf, resolveType } = require('./c-type');
 
 /** @import { Description } from '../../scripts/api/description' */
 /** @import { CType } from './c-type' */
-/** @typedef {'driver' | 'runtime' | 'nvrtc' | 'cublasLt' | 'cudnn' | 'nccl'} Name */
+/** @typedef {'driver' | 'runtime' | 'nvrtc' | 'cublas' | 'cublasLt' | 'cudnn' | 'cufft' | 'cusolverDn' | 'nccl'} Name */
 
 const SYMBOL_NOT_FOUND = 302;
 
@@ -55,8 +55,12 @@ const KINDS = {
   driver: { open: loadedDriver, explain: 'cuGetErrorString' },
   runtime: { open: openRuntime, explain: 'cudaGetErrorString' },
   nvrtc: { open: openNvrtc, explain: '' },
+  // cuSOLVER brings a cuBLAS that suits it, and a search in a library covers those that it needs.
+  cublas: { open: () => libraryOf('cusolverDn').path, explain: 'cublasGetStatusString' },
   cublasLt: { open: () => findOptionalLibrary('cuBLASLt'), explain: 'cublasLtGetStatusString' },
   cudnn: { open: openCudnn, explain: 'cudnnGetErrorString' },
+  cufft: { open: () => openOptionalLibrary('cuFFT'), explain: '' },
+  cusolverDn: { open: () => openOptionalLibrary('cuSOLVER'), explain: '' },
   nccl: { open: () => findOptionalLibrary('NCCL'), explain: '' },
 };
 

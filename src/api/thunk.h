@@ -22,8 +22,11 @@ typedef struct {
   thunk_t thunk;
 } thunk_entry_t;
 
+extern const thunk_entry_t cublas_thunks[];
 extern const thunk_entry_t cublasLt_thunks[];
 extern const thunk_entry_t cudnn_thunks[];
+extern const thunk_entry_t cufft_thunks[];
+extern const thunk_entry_t cusolverDn_thunks[];
 extern const thunk_entry_t driver_thunks[];
 extern const thunk_entry_t nvrtc_thunks[];
 extern const thunk_entry_t runtime_thunks[];

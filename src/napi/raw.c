@@ -8,8 +8,9 @@
 #include "os/os.h"
 
 static const thunk_entry_t *entry_for(const char *symbol) {
-  static const thunk_entry_t *const tables[] = {driver_thunks, nvrtc_thunks, runtime_thunks,
-                                                cublasLt_thunks, cudnn_thunks};
+  static const thunk_entry_t *const tables[] = {driver_thunks, nvrtc_thunks,     runtime_thunks,
+                                                cublas_thunks, cublasLt_thunks,  cudnn_thunks,
+                                                cufft_thunks,  cusolverDn_thunks};
   for (size_t i = 0; i < COUNT_OF(tables); i++) {
     for (const thunk_entry_t *entry = tables[i]; entry->symbol; entry++) {
       if (strcmp(entry->symbol, symbol) == 0) return entry;

@@ -1,4 +1,4 @@
-// The routines by which a sequence calls cuBLASLt and cuDNN. JavaScript makes their handles and
+// The routines by which a sequence calls NVIDIA's libraries. JavaScript makes their handles and
 // descriptors, and passes those and the functions' addresses as parameters. A routine owns them, so
 // that they last as long as a sequence, a graph or queued work needs them, and no longer.
 
@@ -10,6 +10,7 @@
 #include "device/resource.h"
 #include "kernel/routine.h"
 #include "napi/binding.h"
+#include "ops/invocation.h"
 #include "ops_abi.h"
 
 #define X(name, symbol, result, parameters, names) typedef result(*name##_fn) parameters;
@@ -17,7 +18,8 @@ CUBLASLT_ALL_FUNCTIONS(X)
 CUDNN_ALL_FUNCTIONS(X)
 #undef X
 
-// Something of a library's, and the function that destroys it.
+// Something of a library's, and the function that destroys it. cuFFT's plans are ints, which a
+// function takes from the same register as it would a pointer.
 typedef struct {
   int (*destroy)(void *thing);
   void *thing;
@@ -119,7 +121,9 @@ static napi_value create(call_t *call) {
   if (!owner) return NULL;
 
   owner->routine.usage.owner = &owner->routine.object;
-  owner->routine.enqueue = library == LIBRARY_CUDNN ? execute : multiply;
+  owner->routine.enqueue = library == LIBRARY_CUBLAS_LT ? multiply
+                           : library == LIBRARY_CUDNN   ? execute
+                                                        : invocation_enqueue;
   owner->routine.destroy = destroy;
   owner->parent = parent ? object_retain(parent) : NULL;
   owner->count = possessions.length / sizeof(possession_t);

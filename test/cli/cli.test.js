@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const cuda = require('cudajs');
-const { ROOT, useFolder } = require('../support');
+const { ROOT, hasLibrary, useFolder } = require('../support');
 
 const NO_DRIVER = { CUDAJS_EMULATE: '0', CUDAJS_DRIVER: '/nowhere/libcuda.so.1' };
 
@@ -66,6 +66,22 @@ describe('the command line', () => {
     const none = cudajs(['doctor'], NO_DRIVER);
     assert.equal(none.status, 1);
     assert.match(none.stdout, /FAIL +driver.*Install one[^]*No GPU is usable/);
+  });
+
+  it('reports the optional libraries, and takes the absence of one for no failure', () => {
+    const env = { CUDAJS_CUSOLVER: file() };
+    const { optional } = JSON.parse(cudajs(['doctor', '--json'], env).stdout);
+    assert.deepEqual(
+      optional.map(({ name, ok }) => [name, ok]),
+      ['cuBLASLt', 'cuDNN', 'cuSOLVER', 'cuFFT', 'NCCL'].map((name) => [
+        name,
+        name !== 'cuSOLVER' && hasLibrary(name),
+      ]),
+    );
+    const { status, stdout } = cudajs(['doctor'], env);
+    assert.equal(status, 0);
+    assert.match(stdout, /^none +cuSOLVER [^]*pip install nvidia-cusolver/m);
+    assert.doesNotMatch(stdout, /FAIL +(cu|NCCL)/);
   });
 
   it('never writes over the source or a header, by any path', () => {

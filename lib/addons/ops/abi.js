@@ -7,6 +7,8 @@
 const Library = Object.freeze({
   CUBLAS_LT: 0,
   CUDNN: 1,
+  /** Any whose work is one plain call, which Invocation describes. */
+  PLAIN: 2,
 });
 
 /** The parameters of a routine that calls cuBLASLt. The first two are its functions. */
@@ -47,6 +49,30 @@ const Engine = Object.freeze({
   WORKSPACE: 12,
 });
 
+/**
+ * The parameters of a routine that makes a plain call. The first three are functions, each as its
+ * thunk's entry and its address, and they all take the handle first.
+ */
+const Invocation = Object.freeze({
+  SET_STREAM: 0,
+  /** Nulls, unless the workspace has to be given by a call of its own. */
+  SET_WORKSPACE: 1,
+  FUNCTION: 2,
+  HANDLE: 3,
+  WORKSPACE: 4,
+  ARGUMENT_COUNT: 5,
+  /** Those after the handle. */
+  ARGUMENTS: 6,
+  /** What each repeat of the call adds to each argument. */
+  STEPS: 7,
+  REPEATS: 8,
+  /** Which argument has to point to an int on the host, or -1. */
+  HOST_INT: 9,
+  /** Addresses that the call finds by itself. Naming them keeps their memory from being reused. */
+  REACHED: 10,
+});
+
 exports.Engine = Engine;
+exports.Invocation = Invocation;
 exports.Library = Library;
 exports.Product = Product;

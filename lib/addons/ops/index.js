@@ -1,7 +1,9 @@
 'use strict';
 
+const fft = require('./fft');
 const { fuse } = require('./fuse');
+const linalg = require('./linalg');
 const { Tensor } = require('./tensor');
 
 // Node reads this form, and the assignments in these files, to offer named imports.
-module.exports = { Tensor, fuse, ...require('./arrays'), ...require('./layers') };
+module.exports = { Tensor, fft, fuse, linalg, ...require('./arrays'), ...require('./layers') };

@@ -31,7 +31,10 @@ describe('wrong values', function () {
       CUDAJS_CACHE_MB: '0',
       CXX: file('no-compiler'),
       ...Object.fromEntries(
-        ['NVRTC', 'CUBLASLT', 'CUDNN', 'NCCL'].map((name) => [`CUDAJS_${name}`, file()]),
+        ['NVRTC', 'CUBLASLT', 'CUDNN', 'CUFFT', 'CUSOLVER', 'NCCL'].map((name) => [
+          `CUDAJS_${name}`,
+          file(),
+        ]),
       ),
       ...{ RANK: 0, WORLD_SIZE: 1, MASTER_ADDR: '127.0.0.1', MASTER_PORT: await freePort() },
     };

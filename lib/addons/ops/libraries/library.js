@@ -1,6 +1,6 @@
 'use strict';
 
-// What cuBLASLt and cuDNN have in common: a handle for each device, and a cache of routines. A routine
+// What NVIDIA's libraries have in common: a handle for each device, and a cache of routines. A routine
 // is a call that has been described to the library. The addon owns it, in src/ops/libraries.c.
 
 const { CUDAError } = require('../../..');
@@ -23,11 +23,11 @@ const libraries = [];
 class Library {
   /** @type {DeviceState[]} */
   #devices = [];
-  /** @type {Map<string, number>} */
-  #addresses = new Map();
+  /** @type {Map<string, { entry: number, address: number }>} */
+  #functions = new Map();
 
   /**
-   * @param {'cublasLt' | 'cudnn'} name
+   * @param {'cublas' | 'cublasLt' | 'cudnn' | 'cufft' | 'cusolverDn'} name
    * @param {number} id as abi.js has it
    * @param {string} statusType
    */
@@ -43,12 +43,23 @@ class Library {
     return libraryOf(this.name).members;
   }
 
+  /**
+   * One of its functions, and the thunk that can call it.
+   * @param {string} name
+   */
+  find(name) {
+    let found = this.#functions.get(name);
+    if (!found) {
+      const library = libraryOf(this.name);
+      found = library.find(name, library.description.functions[name].symbol ?? name);
+      this.#functions.set(name, found);
+    }
+    return found;
+  }
+
   /** @param {string} name of one of its functions */
   addressOf(name) {
-    let address = this.#addresses.get(name);
-    if (!address)
-      this.#addresses.set(name, (address = libraryOf(this.name).find(name, name).address));
-    return address;
+    return this.find(name).address;
   }
 
   /**
@@ -133,7 +144,9 @@ const trimRoutines = () => libraries.forEach((library) => library.trim());
  */
 function rewordLibraryError(error) {
   if (!(error instanceof CUDAError)) return error;
-  const library = libraries.find(({ name }) => error.call.startsWith(name));
+  const library = libraries.find(
+    ({ name, api }) => error.call.startsWith(name) && error.call in api,
+  );
   return library
     ? libraryOf(library.name).errorFor(error.call, library.statusType, error.status)
     : error;

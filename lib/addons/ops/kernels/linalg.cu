@@ -1,0 +1,75 @@
+// The small steps around cuSOLVER's factorizations.
+
+#include "axes.cuh"
+#include "functions.cuh"
+#include "report.cuh"
+
+template <class T>
+__global__ void list_addresses(Int count, Int step, T **list, T *first) {
+  if (thread_index() < count) list[thread_index()] = first + thread_index() * step;
+}
+
+// Copies the lower or the upper triangle of each matrix, and puts zeros in the rest. `out` is
+// packed.
+template <class Out, class In>
+__global__ void copy_triangle(Int count, Line<1> rows, Line<1> columns, Axes<1> batches,
+                              bool is_upper, Out *out, const In *in) {
+  if (thread_index() >= count) return;
+  const Int line = quotient(thread_index(), columns.size), matrix = quotient(line, rows.size);
+  const Int row = line - matrix * rows.size, column = thread_index() - line * columns.size;
+  const Int at = locate(batches, matrix).moved(rows, row).moved(columns, column).last();
+  out[thread_index()] = (is_upper ? row <= column : row >= column) ? Out(widen(in[at])) : Out(0);
+}
+
+// Reports a matrix whose info is not zero. cuSOLVER may pass a NaN over in a Cholesky factor, so
+// the diagonals of any `factors` are looked at too. There is a thread for each of their elements.
+template <class T>
+__global__ void check_info(Int count, Int side, int problem, const int *info, const T *factors,
+                           js::Report *report, int site) {
+  if (thread_index() >= count * side) return;
+  const Int matrix = quotient(thread_index(), side);
+  const Int at = thread_index() * side + thread_index() - matrix * side;
+  const bool is_sound = !factors || (factors[at] > 0 && factors[at] < T(INFINITY));
+  if (info[matrix] != 0 || !is_sound) js::report(report, site + problem, double(matrix), count);
+}
+
+// Gives the power of two that brings each matrix's largest magnitude near to 1, or 0 for a matrix
+// that is not finite.
+template <class T>
+__global__ void choose_scales(Int count, T *scales, const T *largest, js::Report *report,
+                              int site) {
+  if (thread_index() >= count) return;
+  const T size = largest[thread_index()];
+  const bool is_finite = size < T(INFINITY);
+  if (!is_finite) js::report(report, site, double(thread_index()), count);
+  int exponent = 0;
+  if (is_finite) frexp(size, &exponent);
+  scales[thread_index()] = is_finite ? T(ldexp(0.5, exponent)) : T(0);
+}
+
+// Multiplies the diagonal of each LU factorization, with the exponent kept apart so that nothing
+// overflows on the way. With `logarithms`, `out` takes the signs.
+template <class T>
+__global__ void determinants(Int count, Int side, T *out, T *logarithms, const T *factors,
+                             const int *pivots, const int *info) {
+  const Int matrix = thread_index();
+  if (matrix >= count) return;
+  double product = 1;
+  int exponent = 0;
+  for (Int i = 0; i < side; i++) {
+    const double pivot = factors[(matrix * side + i) * side + i];
+    int more = 0;
+    product = frexp(product * (pivots[matrix * side + i] == i + 1 ? pivot : -pivot), &more);
+    exponent += more;
+  }
+  // What follows a pivot of zero means nothing.
+  if (info[matrix] != 0) product = 0;
+  if (logarithms) {
+    // A fraction near to 1 would lose its logarithm's digits against that of 2.
+    const bool is_near = exponent == 1;
+    const double fraction = fabs(is_near ? 2 * product : product);
+    logarithms[matrix] = T(log(fraction) + (exponent - is_near) * 0.69314718055994531);
+  }
+  const double sign = product > 0 ? 1 : product < 0 ? -1 : product;
+  out[matrix] = T(logarithms ? sign : ldexp(product, exponent));
+}
