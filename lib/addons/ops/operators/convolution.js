@@ -10,7 +10,7 @@ const { checkShape } = require('../shapes');
 const { checkGradient } = require('./checks');
 const { checkLayer } = require('./convolution-geometry');
 const { withEpilogue, zeros } = require('./epilogue');
-const { padded } = require('./indexing');
+const { padded } = require('./joining');
 const { sumOver } = require('./reductions');
 
 /** @import { Convolution } from '../nodes/convolution' */

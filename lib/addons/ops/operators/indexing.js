@@ -97,7 +97,5 @@ const take = operator({
 
 exports.INDEX_CHECKS = INDEX_CHECKS;
 exports.gather = gather;
-// Pooling reads this name here.
-exports.padded = require('./joining').padded;
 exports.take = take;
 exports.takeAlong = takeAlong;

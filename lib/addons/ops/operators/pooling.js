@@ -8,7 +8,7 @@ const { blocksFor } = require('../planning/program');
 const { checkAlong, show, sizeOf } = require('../shapes');
 const { typeNames, widened } = require('../types');
 const { checkFlag, checkFloats, checkGradient } = require('./checks');
-const { padded } = require('./indexing');
+const { padded } = require('./joining');
 const { checkPadding } = require('./padding');
 const { choosing, meanOver } = require('./reductions');
 
