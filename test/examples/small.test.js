@@ -27,6 +27,9 @@ describe('the example that', () => {
   it('searches vectors answers rightly under load', () =>
     assert.match(run('vector-search', '100', '48'), /48 searches of 100 rows were right/));
 
+  it('filters, joins and groups orders agrees with the CPU', () =>
+    assert.match(run('sales', '3000'), /The CPU agrees on all 3000 orders/));
+
   it('counts a file’s bytes handles one that is larger than its buffers, or empty', () => {
     assert.match(
       run('histogram', file('data', noise(9 * MIB + 1))),
