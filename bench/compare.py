@@ -23,15 +23,17 @@ def pattern(shape: list[int], seed: int, dtype: Any = torch.float32, scale: floa
     return (((hashed >> 8).float() / 2**23 - 1) * scale).view(shape).to(dtype)
 
 
-def sample(run: Job, repeats: int = REPEATS) -> list[float]:
+def sample(
+    run: Job, repeats: int = REPEATS, warm_ups: int = WARM_UPS, rounds: int = ROUNDS
+) -> list[float]:
     samples = []
-    for _ in range(WARM_UPS + ROUNDS):
+    for _ in range(warm_ups + rounds):
         start = time.perf_counter()
         for _ in range(repeats):
             run()
         torch.cuda.synchronize()
         samples.append((time.perf_counter() - start) / repeats)
-    return samples[WARM_UPS:]
+    return samples[warm_ups:]
 
 
 def print_rows(group: Rows) -> None:

@@ -43,6 +43,8 @@ function chooseGroups(only) {
     ...require('./cases/operators'),
     ...require('./cases/layers'),
     ...require('./cases/jobs'),
+    ...require('./cases/tables'),
+    ...require('./cases/linalg'),
     ...require('./cases/nccl'),
   };
   return (only?.split(',') ?? Object.keys(groups)).map((name) => {
@@ -82,7 +84,7 @@ async function main() {
         console.log(formatRow(row));
       }
     } catch (error) {
-      if (!/^ERR_CUDAJS_NO_(CUBLASLT|CUDNN|NCCL)$/.test(Object(error).code)) throw error;
+      if (!/^ERR_CUDAJS_NO_(CUFFT|CUSOLVER|NCCL)$/.test(Object(error).code)) throw error;
       console.error(`The rest of ${group.name} is left out: ${Object(error).message}`);
     }
   }

@@ -10,7 +10,7 @@ const path = require('node:path');
 const { scope } = require('cudajs');
 const ops = require('cudajs/ops');
 const { askPeers, compare } = require('../jobs/compare');
-const { countTo, pattern } = require('../jobs/inputs');
+const { pattern } = require('../jobs/inputs');
 const { formula, kMeansStep, pdeStep } = require('../jobs/numerics');
 const { makeDecoder, makeEncoder } = require('../jobs/transformers');
 const { atLeast } = require('../measure');
@@ -86,7 +86,7 @@ async function* jobs() {
     pattern([2 ** 26], 3),
     pattern([2 ** 26], 4),
   ]);
-  const ids = ops.cast(countTo(64), 'int64');
+  const ids = ops.arange(64);
   yield* bothWays(peers, 'k-means step, 2^18 × 32, 64 centres', kMeansStep, [
     pattern([2 ** 18, 32], 5),
     pattern([64, 32], 6),

@@ -5,7 +5,7 @@
 const { scope } = require('cudajs');
 const ops = require('cudajs/ops');
 const { askPeers, compare } = require('../jobs/compare');
-const { countTo, pattern } = require('../jobs/inputs');
+const { pattern } = require('../jobs/inputs');
 const { atLeast } = require('../measure');
 
 /** @import { Row } from '../measure' */
@@ -20,8 +20,8 @@ const TARGET = atLeast(1, 'PyTorch', 'CuPy');
 const regular = (shape, type) =>
   scope(() => {
     const n = shape[shape.length - 1];
-    const next = ops.remainder(ops.add(countTo(n), 1), n).reshape([n, 1]);
-    const cycle = ops.cast(ops.equal(next, countTo(n)), type);
+    const next = ops.remainder(ops.add(ops.arange(n), 1), n).reshape([n, 1]);
+    const cycle = ops.cast(ops.equal(next, ops.arange(n)), type);
     return ops.add(pattern(shape, 21, type, n ** -0.5), ops.multiply(cycle, 2));
   });
 

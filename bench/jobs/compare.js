@@ -20,10 +20,11 @@ const [REPEATS, WARM_UPS, ROUNDS] = [10, 20, 15];
 /**
  * @param {string} script a file in bench/
  * @param {string} group
+ * @param {string[]} more further arguments for the script
  * @returns {Peers}
  */
-function askPeers(script, group) {
-  const args = [path.join(__dirname, '..', script), group];
+function askPeers(script, group, ...more) {
+  const args = [path.join(__dirname, '..', script), group, ...more];
   const { stdout, stderr, status, error } = spawnSync('python3', args, {
     encoding: 'utf8',
     maxBuffer: 2 ** 26,
@@ -78,4 +79,4 @@ async function* compare(
   };
 }
 
-module.exports = { askPeers, compare };
+module.exports = { askPeers, assertAgrees, compare };

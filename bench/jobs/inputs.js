@@ -2,7 +2,7 @@
 
 // Inputs that compare.py makes too, so that results can be compared without moving them.
 
-const { Uint8Buffer, scope } = require('cudajs');
+const { scope } = require('cudajs');
 const ops = require('cudajs/ops');
 
 /** @import { DType } from 'cudajs' */
@@ -11,12 +11,6 @@ const LOW_BITS = 2 ** 32 - 1;
 /** As in compare.py. */
 const SAMPLES = 499;
 
-/** @param {number} length */
-function countTo(length) {
-  const ones = new ops.Tensor(new Uint8Buffer([1])).broadcastTo([length]);
-  return ops.subtract(ops.cumsum(ones), 1);
-}
-
 /**
  * Values from -scale up to scale, each a hash of its position.
  * @type {(shape: number[], seed: number, type?: DType, scale?: number) => ops.Tensor}
@@ -24,7 +18,7 @@ function countTo(length) {
 const pattern = (shape, seed, type = 'float32', scale = 1) =>
   scope(() => {
     /** @type {ops.Tensor} */
-    let hash = ops.add(countTo(shape.reduce((a, b) => a * b, 1)), seed * 1_000_003);
+    let hash = ops.add(ops.arange(shape.reduce((a, b) => a * b, 1)), seed * 1_000_003);
     for (const factor of [0x2c1b3c6d, 0x297a2d39]) {
       hash = ops.bitwiseAnd(ops.multiply(hash, factor), LOW_BITS);
       hash = ops.bitwiseXor(hash, ops.shiftRight(hash, 15));
@@ -42,4 +36,4 @@ function samplesOf(result) {
   return Array.from(result.reshape([-1]).slice([0, null, step]).toArray(), Number);
 }
 
-module.exports = { countTo, pattern, samplesOf };
+module.exports = { pattern, samplesOf };
