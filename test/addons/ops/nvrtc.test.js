@@ -6,6 +6,7 @@ const ops = require('cudajs/ops');
 const { LazyKernel } = require('../../../lib/internal');
 const { ROOT, inChild, useFolder } = require('../../support');
 const { REAL_NVRTC, itWithNvrtc } = require('../../support/nvrtc');
+const { planEveryTemplate } = require('./linalg/templates');
 const { byOurKernels } = require('./ways');
 
 const FOLDER = `${ROOT}/lib/addons/ops/kernels`;
@@ -30,7 +31,9 @@ function everyKind(half, brain, double, byte) {
     ops.maxPoolBackward(half(1, 1, 2), half(1, 1, 4), { size: 2 }),
     ops.averagePool(double(1, 1, 2, 2, 2), { size: 2 }),
     ops.normal([9], { seed: 1, type: 'float64' }),
-    [ops.cumsum(byte(9)), ops.cumsum(half(9999))],
+    [ops.cumsum(byte(9)), ops.cumsum(half(9999)), ops.cumulativeProd(half(9))],
+    [ops.histogram(half(9), { weights: double(9) }), ops.isin(half(9), half(4))],
+    ops.scatterAdd(half(4, 8), byte(4), half(4, 8)),
     [ops.argsort(double(9999)), ops.topk(half(9999), 3)],
     ops.attention(heads, heads, heads, { mask: byte(64) }),
     ops.attention(step, brain(2, 9999, 64), brain(2, 9999, 64)),
@@ -51,6 +54,9 @@ function recipesOfEveryKind() {
           ops.sort(ops.cast(ops.uniform(shape, { seed: 1 }), type)),
     );
     ops.fuse(() => everyKind(...makers)).explain();
+    planEveryTemplate();
+    // Its size depends on the data, so it has to run.
+    ops.compress(ops.ones([9], { type: 'int16' }), ops.ones([9], { type: 'int8' }));
   } finally {
     LazyKernel.inFile = inFile;
   }

@@ -7,6 +7,8 @@ const cuda = require('cudajs');
 const ops = require('cudajs/ops');
 const { assertHeld, assertValues, hold, inChild } = require('../../../support');
 const r = require('../reference');
+const cases = require('../standard/cases');
+const { BINARY, UNARY } = require('../standard/functions');
 const { read, tensor } = require('../support');
 const { table } = require('./table');
 
@@ -19,10 +21,16 @@ function assertAllNear(x, expected, tolerance = 1e-5) {
 }
 
 describe('the table of hostile calls', () => {
-  it('has every operator that takes a tensor', () => {
-    const others = ['Tensor', 'fuse', 'normal', 'uniform'];
-    const names = Object.values(table).flatMap((group) => group.map(({ name }) => name));
-    assert.deepEqual([...names, ...others].sort(), Object.keys(ops).sort());
+  it('has every operator that is not compared with NumPy', () => {
+    const withOwnTests =
+      'Tensor fuse normal uniform fft linalg finfo iinfo isdtype canCast resultType';
+    const names = new Set([
+      ...Object.values(table).flatMap((group) => group.map(({ name }) => name)),
+      ...[...UNARY, ...BINARY, ...Object.values(cases).flatMap(Object.keys)],
+      ...Object.keys(cases.sized).map((name) => `${name}Async`),
+      ...withOwnTests.split(' '),
+    ]);
+    assert.deepEqual([...names].sort(), Object.keys(ops).sort());
   });
 });
 
