@@ -83,11 +83,14 @@ static bool nvrtc_open(call_t *call, const char *path, const char *builtins, nvr
   // NVRTC opens its builtins by name alone, which finds them only if they are loaded already.
   if (builtins[0]) os_open_library(builtins);
   void *library = os_open_library(path);
-  if (!library) return fail_with_code(call, NO_NVRTC_CODE, "%s", os_library_error());
+  if (!library) {
+    fail_with_code(call, NO_NVRTC_CODE, "%s", os_library_error());
+    return false;
+  }
 
   const char *missing = library_load_symbols(nvrtc, nvrtc_symbols, os_symbol, library);
   if (missing) fail_with_code(call, NO_NVRTC_CODE, "%s lacks %s", path, missing);
-  return !call->failed;
+  return !missing;
 }
 
 // Reads (path, builtinsPath).

@@ -13,6 +13,7 @@
 #include "ops/invocation.h"
 #include "ops_abi.h"
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define X(name, symbol, result, parameters, names) typedef result(*name##_fn) parameters;
 CUBLASLT_ALL_FUNCTIONS(X)
 CUDNN_ALL_FUNCTIONS(X)

@@ -9,7 +9,7 @@ const cuda = require('cudajs');
 const { Renderer } = require('cudajs/gl');
 const { kernel } = require('cudajs/jit');
 const ops = require('cudajs/ops');
-const { assertValues, hasLibrary, inChild, itIf } = require('../support');
+const { assertValues, inChild } = require('../support');
 
 const { CUDAEvent, CUDAStream, Float32Buffer, Int32Buffer, scope } = cuda;
 
@@ -90,7 +90,7 @@ describe('a failed check', () => {
     assertValues(input, [0]);
   });
 
-  itIf(hasLibrary('cuBLASLt'), 'cuBLASLt')('spreads through a library', () => {
+  it('spreads through a product', () => {
     const product = ops.matmul(pick(3).reshape([1, 1]), pick(0).reshape([1, 1]));
     assert.throws(() => product.toArray(), failure(3));
   });

@@ -3,15 +3,7 @@
 const assert = require('node:assert/strict');
 const cuda = require('cudajs');
 const ops = require('cudajs/ops');
-const {
-  DISPOSED,
-  assertHeld,
-  assertValues,
-  hasLibrary,
-  hold,
-  inChild,
-  itIf,
-} = require('../../support');
+const { DISPOSED, assertHeld, assertValues, hold, inChild, itIf } = require('../../support');
 const { assertResults, read, resultsOf, sample, tensor, upload } = require('./support');
 
 const { Tensor, add, fuse, multiply, sum } = ops;
@@ -62,7 +54,7 @@ describe('fuse joins', () => {
     assertValues(fuse((x) => ops.subtract(add(x, 2048), 2048))(tensor('float16', [0.5])), [0]);
   });
 
-  itIf(hasLibrary('cuBLASLt'), 'cuBLASLt')('a bias and an activation into a product', () => {
+  it('a bias and an activation into a product', () => {
     const layer = (x, weight, bias) => ops.relu(add(ops.matmul(x, weight), bias));
     assertFuses(layer, [random([2, 8, 16]), random([16, 32], 2), random([32], 3)], 1);
   });

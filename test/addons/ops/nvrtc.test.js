@@ -66,11 +66,13 @@ function recipesOfEveryKind() {
 describe('NVRTC', () => {
   const file = useFolder();
   byOurKernels();
+  // Plans are cached, so only the first planning asks for every kernel.
+  let recipes;
 
   for (const arch of ['sm_75', 'sm_90']) {
     itWithNvrtc(`builds each template of cudajs/ops for ${arch}, with no warning`, () => {
       const byTemplate = (recipe) => /^\w+/.exec(recipe.options.templates[0])[0];
-      const recipes = recipesOfEveryKind();
+      recipes ??= recipesOfEveryKind();
       const source = fs
         .readdirSync(FOLDER)
         .map((name) => fs.readFileSync(`${FOLDER}/${name}`, 'utf8'));

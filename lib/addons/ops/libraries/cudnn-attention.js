@@ -149,10 +149,8 @@ function attendByCudnn(program, given, { causal, scale }) {
       causal ? [scale, -Infinity] : [scale],
     );
   } catch (error) {
-    // cuDNN is not installed, or is too old to know the graph.
-    const isMissing =
-      Object(error).code === 'ERR_CUDAJS_NO_CUDNN' || (error instanceof CUDAError && !error.fatal);
-    if (isMissing) return false;
+    // cuDNN is too old to know the graph.
+    if (error instanceof CUDAError && !error.fatal) return false;
     throw error;
   }
 }

@@ -16,7 +16,8 @@ const { DTYPES, addon, libraryOf } = require('../../../internal');
 /** @typedef {{ id: number, handle: number, routines: Map<string, Routine<any> | undefined> }} DeviceState */
 
 const MAX_ROUTINES = 512;
-const TITLES = { cublasLt: 'cuBLASLt', cudnn: 'cuDNN' };
+/** The libraries whose work kernels of ours can do, and their titles. */
+const REPLACEABLE = { cublasLt: 'cuBLASLt', cudnn: 'cuDNN' };
 
 /** @type {Library[]} */
 const libraries = [];
@@ -68,7 +69,7 @@ class Library {
   warnOfFallback(work) {
     if (this.#hasWarned || isEmulated()) return;
     this.#hasWarned = true;
-    const title = TITLES[this.name];
+    const title = REPLACEABLE[this.name];
     const problem = this.#absence ? 'cannot be loaded' : `has no ${work} on this GPU`;
     process.emitWarning(`${title} ${problem}, so a much slower kernel does its work.`, {
       code: `CUDAJS_${title.toUpperCase()}_FALLBACK`,
@@ -130,10 +131,10 @@ class Library {
    * @param {Problem} problem all that it depends on, as JSON
    * @param {(api: Api, handle: number, problem: Problem, made: Possession[]) => Details | undefined} describe
    *   lists what it makes, and gives nothing if the library has no way to do it
-   * @returns {Routine<Details> | undefined} nothing either if the library is not installed
+   * @returns {Routine<Details> | undefined} nothing either if a replaceable library is not installed
    */
   routineFor(device, problem, describe) {
-    if (!this.#isInstalled()) return undefined;
+    if (this.name in REPLACEABLE && !this.#isInstalled()) return undefined;
     addon().devicePush(device);
     try {
       const { id: parent, handle, routines } = this.#stateOf(device);

@@ -8,6 +8,7 @@ const { apply } = require('../planning/expression');
 const { operator } = require('../planning/operator');
 const { staged } = require('../planning/staged');
 const { checkAxis, show } = require('../shapes');
+const { isOperand } = require('../tensor');
 const { checkIntegers, checkTensor } = require('./checks');
 const { takeAlong } = require('./indexing');
 const { repeatAlong } = require('./joining');
@@ -15,7 +16,7 @@ const { scanAlong } = require('./rows');
 const { countInto } = require('./scatter');
 const { searchIn } = require('./searching');
 
-const { checkInteger, rangeError } = check;
+const { checkInteger, rangeError, typeError } = check;
 const { float64, int64 } = DTYPES;
 
 /** @import { Call } from '../planning/call' */
@@ -58,6 +59,8 @@ const bincount = staged(
   function* ([x], options) {
     const { weights, minLength = 0 } = options;
     let { length } = options;
+    if (weights !== undefined && !isOperand(weights))
+      throw typeError('weights', 'a Tensor or a CUDAArray', weights);
     if (length === undefined) {
       const least = checkInteger('minLength', minLength);
       const most = yield* readExtent('x', yield { run: measureBins, args: [x] });

@@ -7,7 +7,7 @@ const { apply } = require('../planning/expression');
 const { operator } = require('../planning/operator');
 const { broadcastShape, checkAxes, checkAxis, checkShape, show, sizeOf } = require('../shapes');
 const { commonType, widened } = require('../types');
-const { checkTensor, checkTensors } = require('./checks');
+const { checkFlag, checkTensor, checkTensors } = require('./checks');
 const { multiplyMatrices } = require('./matmul');
 const { parseSubscripts } = require('./subscripts');
 
@@ -132,6 +132,8 @@ class Contraction {
 
 /** @type {(call: Call, terms: Term[], output: string[]) => Region} */
 function contract(call, terms, output) {
+  // Not every contraction comes to a product, which would check it.
+  checkFlag(call, 'tf32');
   /** @type {Map<string, number>} */
   const sizes = new Map();
   for (const { region, labels } of terms) {

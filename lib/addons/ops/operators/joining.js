@@ -30,7 +30,11 @@ function place(call, out, part, corner) {
 /** @type {(call: Call, parts: Region[], axis: number) => Region} */
 function joined(call, parts, axis) {
   const [{ shape }] = parts;
-  const misfit = parts.find((part) => !isSameShape(part.shape, shape.with(axis, part.shape[axis])));
+  const misfit = parts.find(
+    (part) =>
+      part.shape.length !== shape.length ||
+      part.shape.some((size, i) => i !== axis && size !== shape[i]),
+  );
   if (misfit) {
     throw new RangeError(
       `The shapes ${show(shape)} and ${show(misfit.shape)} must agree on every axis but ${axis}`,

@@ -1,6 +1,7 @@
 'use strict';
 
 const { choice } = require('../../kinds');
+const { ALSO } = require('../../places');
 const { ALONG, OUT } = require('./kinds');
 
 const kinds = {
@@ -14,10 +15,13 @@ const recipes = {
   permuteDims: ['matrix', 'order?'],
   moveaxis: ['matrix', 'axes', 'lastAxis'],
   matrixTranspose: ['matrix'],
-  'expandDims squeeze': ['narrow', { axis: 'lastAxis?' }],
+  'expandDims squeeze': [
+    'narrow',
+    { axis: 'lastAxis?', [ALSO]: 'null zero small negative empty list' },
+  ],
   flip: ['matrix', { axis: 'axes?' }],
   unstack: ['matrix', { axis: 'axis?' }],
-  meshgrid: ['vector', 'vector', { indexing: 'indexing?' }],
+  meshgrid: ['vector', 'vector', { indexing: 'indexing?', [ALSO]: 'array' }],
   broadcastTo: ['matrix', 'shape'],
   broadcastArrays: ['matrix', 'vector'],
   broadcastShapes: ['shape', 'shape'],

@@ -1,10 +1,11 @@
 'use strict';
 
 const { choice } = require('../../kinds');
+const { ALSO } = require('../../places');
 const { ALONG, OUT, TENSOR, tensor } = require('./kinds');
 
 const kinds = {
-  columns: [tensor([2, 2]), `${TENSOR} empty object`],
+  columns: [tensor([2, 2]), `${TENSOR} empty list object`],
   repeats: [2, `zero small huge ${TENSOR}`],
   bins: [2, `small huge ${TENSOR}`],
   binRange: [() => [0, 1], 'list'],
@@ -23,7 +24,12 @@ function sized(names, parameters, options = {}) {
 const recipes = {
   ...sized('compress', ['columns', 'test'], { axis: 'axis?' }),
   ...sized('nonzero uniqueValues uniqueCounts uniqueInverse uniqueAll', ['matrix']),
-  ...sized('bincount', ['labels'], { weights: 'vector?', minLength: 'count?', length: 'count?' }),
+  ...sized('bincount', ['labels'], {
+    weights: 'vector?',
+    minLength: 'count?',
+    length: 'count?',
+    [ALSO]: 'record',
+  }),
   ...sized('repeat', ['matrix', 'repeats'], { axis: 'axis?' }),
   scatterAdd: ['matrix', 'labels', 'gradient', ALONG],
   histogram: [
