@@ -16,7 +16,10 @@ const { DTYPES, addon, libraryOf } = require('../../../internal');
 /** @typedef {{ id: number, handle: number, routines: Map<string, Routine<any> | undefined> }} DeviceState */
 
 const MAX_ROUTINES = 512;
-/** The libraries whose work kernels of ours can do, and their titles. */
+/**
+ * The libraries whose work kernels of ours can do, and their titles.
+ * @type {Record<string, string>}
+ */
 const REPLACEABLE = { cublasLt: 'cuBLASLt', cudnn: 'cuDNN' };
 
 /** @type {Library[]} */
