@@ -49,6 +49,7 @@ static context_t *context_create(call_t *call, device_t *device) {
   context->predecessor = device->context;
   if (!context->predecessor) collect_note_device(context->total_memory);
   for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_init(&context->cache[i]);
+  list_init(&context->cache_by_age);
   list_init(&context->reset_blockers);
   list_init(&context->spare_markers);
   list_init(&context->spare_staging);
@@ -121,6 +122,7 @@ void context_empty_cache(context_t *context) {
   link_t blocks = LIST_INIT(blocks);
   core_lock();
   for (int i = 0; i < SIZE_CLASS_COUNT; i++) list_take_all(&blocks, &context->cache[i]);
+  list_init(&context->cache_by_age);
   context->stats[STAT_CACHED] = 0;
   core_unlock();
   LIST_FOR_EACH (item, &blocks) {

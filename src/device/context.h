@@ -44,6 +44,8 @@ struct context {
 
   // The rest is guarded by the core lock.
   link_t cache[SIZE_CLASS_COUNT];
+  // The same blocks, with the one that has been cached the longest first.
+  link_t cache_by_age;
   uint64_t frees;
   link_t reset_blockers;
   link_t spare_markers;

@@ -47,23 +47,39 @@ static void add_to_cache(memory_t *memory) {
   } else {
     list_append(list, &memory->object.link);
   }
+  list_append(&context->cache_by_age, &memory->age_link);
   context->stats[STAT_CACHED] += memory->capacity;
+}
+
+// Needs the core lock.
+static void remove_from_cache(memory_t *memory) {
+  list_remove(&memory->object.link);
+  list_remove(&memory->age_link);
+  memory->object.context->stats[STAT_CACHED] -= memory->capacity;
 }
 
 static bool recycle(memory_t *memory) {
   context_t *context = memory->object.context;
   if (!memory->ptr || size_class_of(memory->capacity).capacity != memory->capacity) return false;
 
+  const size_t limit = context->total_memory / CACHE_DIVISOR;
+  link_t evicted = LIST_INIT(evicted);
   core_lock();
   // An importer may still have the block mapped, so an exported block never gets another owner.
-  bool kept =
-      context->alive && !memory->was_exported &&
-      context->stats[STAT_CACHED] + memory->capacity <= context->total_memory / CACHE_DIVISOR;
+  bool kept = context->alive && !memory->was_exported && memory->capacity <= limit;
   if (kept) {
+    // The oldest make room, or the sizes of a program's earlier phase would fill the cache for
+    // good.
+    while (context->stats[STAT_CACHED] + memory->capacity > limit) {
+      memory_t *oldest = CONTAINER_OF(context->cache_by_age.next, memory_t, age_link);
+      remove_from_cache(oldest);
+      list_append(&evicted, &oldest->object.link);
+    }
     memory->freed_at = ++context->frees;
     add_to_cache(memory);
   }
   core_unlock();
+  LIST_FOR_EACH (item, &evicted) memory_class.evict(OBJECT_OF(item, object_t));
   return kept;
 }
 
@@ -90,8 +106,7 @@ static memory_t *take_next(context_t *context, link_t *list, const stream_t *wri
   core_lock();
   if (!list_is_empty(list)) {
     memory = OBJECT_OF(latest_usable(list, writer), memory_t);
-    list_remove(&memory->object.link);
-    context->stats[STAT_CACHED] -= memory->capacity;
+    remove_from_cache(memory);
     *known_idle = usage_is_known_over(memory->usage, writer);
   }
   core_unlock();

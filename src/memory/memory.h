@@ -26,6 +26,7 @@ struct memory {
   size_t length;
   // Its context's count of frees when it went into the cache.
   uint64_t freed_at;
+  link_t age_link;
   // Where the CPU finds the same bytes, for the kinds that offer a host view.
   uint8_t *host;
   // The bytes lie in the host's RAM.

@@ -147,6 +147,26 @@ describe('reclaiming', () => {
       assert.ok(cuda.memoryStats().pinnedBytes < 2 ** 29);
     }));
 
+  itOnEmulator('makes room in a full cache for the sizes that are in use now', () =>
+    inChild(
+      ({ cuda, assert, support: { MIB } }) => {
+        const allocate = (mebibytes) => cuda.Uint8Buffer.allocUnsafe(mebibytes * MIB);
+        const idOf = (array) => array.buffer.attributes().bufferId;
+        for (const array of [8, 8, 8, 8].map(allocate)) array.dispose();
+        assert.equal(cuda.memoryStats().cachedBytes, 32 * MIB);
+
+        const first = allocate(12);
+        const id = idOf(first);
+        first.dispose();
+        assert.equal(cuda.memoryStats().cachedBytes, 28 * MIB);
+        assert.equal(idOf(allocate(12)), id);
+        allocate(36).dispose();
+        assert.equal(cuda.memoryStats().cachedBytes, 16 * MIB);
+      },
+      { env: { CUDAJS_EMULATE_MEMORY_MB: 128 } },
+    ),
+  );
+
   itOnEmulator('collects and empties the cache when the device is full', () =>
     inChild(
       ({ cuda, assert }) => {
