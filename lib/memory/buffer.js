@@ -245,6 +245,7 @@ const CLASSES = {
   device: DeviceMemory,
   global: DeviceMemory,
   frame: DeviceMemory,
+  foreign: DeviceMemory,
   pinned: PinnedMemory,
   managed: ManagedMemory,
   imported: IpcMemory,

@@ -24,13 +24,15 @@ describe('NVRTC', () => {
           const templates = name.endsWith('frames.cu')
             ? ['mirror<unsigned>', 'mirror<unsigned char>']
             : [];
-          const bytes = cuda.buildModule(require('node:fs').readFileSync(name, 'utf8'), {
+          const source = require('node:fs').readFileSync(name, 'utf8');
+          const bytes = cuda.buildModule(source, {
             name,
             templates,
             compatibility: 1,
           });
           const { log, kernels } = require('./lib/compiler/module-format').decodeModule(bytes);
-          assert.deepEqual([log, kernels.length], ['', templates.length + 1], name);
+          const plain = source.match(/(?<!template <.*>\s+)__global__/g).length;
+          assert.deepEqual([log, kernels.length], ['', templates.length + plain], name);
         }
       },
       { args: sources, env: REAL_NVRTC },

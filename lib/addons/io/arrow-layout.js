@@ -36,6 +36,7 @@ function elementTypeOf(type) {
   if (type.typeId === Id.DATE) return DATES[type.unit];
   if (type.typeId === Id.TIME) return types[`int${type.bitWidth}`];
   if (type.typeId === Id.TIMESTAMP || type.typeId === Id.DURATION) return DTYPES.int64;
+  if (type.typeId === Id.FIXED_SIZE_LIST) return elementTypeOf(type.children[0].type);
   return type.typeId === Id.DICTIONARY ? elementTypeOf(type.indices) : undefined;
 }
 
@@ -98,6 +99,12 @@ function dictionaryOf(chunks) {
 function layoutOf(vector) {
   if (!check.isArrowVector(vector))
     throw check.typeError('vector', 'an Arrow vector, such as table.getChild(name) gives', vector);
+  const type = elementTypeOf(vector.type);
+  if (!type) {
+    throw new TypeError(
+      `vector must hold numbers, booleans, times, dictionary codes or fixed-size lists, but holds ${vector.type}`,
+    );
+  }
   /** @type {Data[]} */
   let chunks = vector.data;
   let arrowType = vector.type;
@@ -112,12 +119,6 @@ function layoutOf(vector) {
     chunks.forEach((data, i) => checkNoNullInside(validity[i], validityOf(data, counts[i])));
   }
 
-  const type = elementTypeOf(arrowType);
-  if (!type) {
-    throw new TypeError(
-      `vector must hold numbers, booleans, times, dictionary codes or fixed-size lists, but holds ${vector.type}`,
-    );
-  }
   const isBool = arrowType.typeId === Id.BOOL;
   return {
     type,

@@ -19,6 +19,8 @@ class Source {
   #bytes;
   #view;
   #address = 0;
+  /** The addon's id for what keeps the memory. */
+  #holder = 0;
   #earlierWork = 0;
   #origins;
 
@@ -39,7 +41,7 @@ class Source {
   begin(by) {
     const view = this.#view;
     const id = view.access(false);
-    this.#hold(addon().transferBegin(false, view.byteLength, id, view.byteOffset));
+    this.#holder = this.#hold(addon().transferBegin(false, view.byteLength, id, view.byteOffset));
     this.#earlierWork = this.#hold(addon().waitForMemory(id));
     this.#cleanups.push(view.claim(false, by));
     this.#address = view.address;
@@ -58,7 +60,12 @@ class Source {
   /** Its bytes. Once its buffer has been disposed, they are reached by their address. */
   get bytes() {
     const { storage, byteLength } = this.#view;
-    if (this.#bytes?.disposed && HELD_KINDS.includes(storage.kind)) {
+    // Nothing keeps memory through a reset, after which the address may be another array's.
+    if (
+      this.#bytes?.disposed &&
+      HELD_KINDS.includes(storage.kind) &&
+      addon().isLive(this.#holder)
+    ) {
       const { buffer } = bufferOver('foreign', storage.device, (owner) =>
         addon().wrapForeign(owner, this.#address, byteLength, {}),
       );

@@ -124,7 +124,7 @@ describe('fromArrow', () => {
       [vectorFromArray(['a'], new arrow.Utf8()), /but holds Utf8/],
       [vectorFromArray([[1], [2, 3]]), /but holds List<Float64>/],
       [vectorFromArray([{ a: 1 }]), /but holds Struct/],
-      [vectorFromArray([null]), /but holds Null/],
+      [vectorFromArray([null], new arrow.Null()), /but holds Null/],
       [makeVector(decimal), /but holds Decimal/],
       [vectorFromArray([[1, null]], listOf(2, new arrow.Int8())), /a null inside it/],
       [makeVector(short), /fewer values than its length/],
