@@ -13,10 +13,12 @@ def transforms() -> Rows:
         ("`fft` of 2^24", "fft", [2**24, 2]),
         ("`fft` of 16384 rows of 1000", "fft", [16384, 1000, 2]),
         ("`rfftn` of 4096²", "rfftn", [4096, 4096]),
-        ("`irfft` of 4096 rows of 4096", "irfft", [4096, 2049, 2]),
+        ("`irfft` of 4096 rows of 4096", "irfft", [4096, 4096]),
     ]:
         x = pattern(shape, 20)
-        if function != "rfftn":
+        if function == "irfft":
+            x = torch.fft.rfft(x)
+        elif function == "fft":
             x = torch.view_as_complex(x)
         same = cupy.from_dlpack(x)
         in_torch, in_cupy = getattr(torch.fft, function), getattr(cupy.fft, function)

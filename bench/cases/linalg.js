@@ -34,10 +34,12 @@ async function* linalg() {
     ['`fft` of 2^24', fft.fft, [2 ** 24, 2]],
     ['`fft` of 16384 rows of 1000', fft.fft, [16384, 1000, 2]],
     ['`rfftn` of 4096²', fft.rfftn, [4096, 4096]],
-    ['`irfft` of 4096 rows of 4096', fft.irfft, [4096, 2049, 2]],
+    ['`irfft` of 4096 rows of 4096', fft.irfft, [4096, 4096]],
   ];
   for (const [name, transform, shape] of transforms) {
-    const x = pattern(shape, 20);
+    const values = pattern(shape, 20);
+    // Libraries differ on what is no spectrum of real values.
+    const x = transform === fft.irfft ? fft.rfft(values) : values;
     yield* compare(peers, name, () => transform(x), { target: TARGET });
   }
 

@@ -273,7 +273,11 @@ describe('a call of an operator', () => {
     const [x, y, ints] = [counting(2, 3), counting(2), tensor('int32', [1, 2])];
     for (const [call, name, message] of [
       [() => ops.add(x, y), 'RangeError', /\[2, 3\] and \[2\] do not broadcast/],
-      [() => ops.add(y, ints), 'TypeError', /float64 \[2\] and int32 \[2\] differ/],
+      [
+        () => ops.linear(y, ints.reshape([1, 2])),
+        'TypeError',
+        /float64 \[2\] and int32 \[2\] differ/,
+      ],
       [
         () => ops.add(y, y, { out: x }),
         'RangeError',

@@ -68,6 +68,8 @@ function describeGraph(descriptors, { direction, tf32, window, tensors, hasRelu 
   return {
     operations: [convolution, ...following],
     unwanted: ['DOWN_CONVERT_INPUTS', ...(dtype === 'float32' && !tf32 ? ['TENSOR_CORE'] : [])],
+    // The ReLU of any other engine turns NaN into 0, even when it is told not to.
+    wanted: hasRelu ? ['STRICT_NAN_PROP'] : [],
     isOptional: epilogue.length > 0,
   };
 }

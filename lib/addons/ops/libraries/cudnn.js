@@ -151,6 +151,7 @@ class Descriptors {
  * @typedef {object} Graph
  * @property {number[]} operations
  * @property {string[]} unwanted numerical notes
+ * @property {string[]} [wanted] those that it must have
  * @property {boolean} isOptional whether there is another way, so that a slow engine is of no use
  */
 
@@ -158,13 +159,16 @@ class Descriptors {
  * The configurations that keep the precision asked for, with cuDNN's best guess first.
  * @type {(descriptors: Descriptors, handle: number, graph: Graph) => Generator<number>}
  */
-function* configurationsFor(descriptors, handle, { operations, unwanted, isOptional }) {
+function* configurationsFor(
+  descriptors,
+  handle,
+  { operations, unwanted, wanted = [], isOptional },
+) {
   const { api } = descriptors;
   const graph = descriptors.make('OPERATIONGRAPH', {
     OPS: ['BACKEND_DESCRIPTOR', operations],
     HANDLE: ['HANDLE', [handle]],
   });
-  const refused = unwanted.map((note) => api[`CUDNN_NUMERICAL_NOTE_${note}`]);
   for (const mode of isOptional ? ['A'] : ['A', 'FALLBACK']) {
     const guesses = descriptors.make('ENGINEHEUR', {
       OPERATION_GRAPH: ['BACKEND_DESCRIPTOR', [graph]],
@@ -184,7 +188,9 @@ function* configurationsFor(descriptors, handle, { operations, unwanted, isOptio
         'NUMERICAL_NOTE',
         Array(MAX_NOTES).fill(0),
       );
-      if (!notes.values.some((note) => refused.includes(note))) yield configuration;
+      const has = (/** @type {string} */ note) =>
+        notes.values.includes(api[`CUDNN_NUMERICAL_NOTE_${note}`]);
+      if (wanted.every(has) && !unwanted.some(has)) yield configuration;
     }
   }
 }

@@ -2,6 +2,7 @@
 
 // Fourier transforms by cuFFT.
 
+const { capturing } = require('../../../internal');
 const abi = require('../abi');
 const { sizeOf } = require('../shapes');
 const { invoke } = require('./invocation');
@@ -26,6 +27,11 @@ const halfOf = (size) => Math.floor(size / 2) + 1;
 
 /** @type {(api: Api, handle: number, problem: Transforms & { bits: number }, made: Possession[]) => { plan: number, workspaceBytes: number }} */
 function describePlan(api, _, { sizes, count, isInterleaved, isReal, isInverse, bits }, made) {
+  if (capturing.current) {
+    throw new TypeError(
+      'cuFFT cannot plan a transform inside capture(). Make the same call once before it',
+    );
+  }
   const plan = api.cufftCreate();
   made.push(['cufftDestroy', plan]);
   // Each run brings its own workspace, so that a plan holds little memory, and serves any stream.

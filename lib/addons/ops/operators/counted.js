@@ -8,7 +8,7 @@ const { apply } = require('../planning/expression');
 const { operator } = require('../planning/operator');
 const { staged } = require('../planning/staged');
 const { checkAxis, show } = require('../shapes');
-const { isOperand } = require('../tensor');
+const { findOperand } = require('../tensor');
 const { checkIntegers, checkTensor } = require('./checks');
 const { takeAlong } = require('./indexing');
 const { repeatAlong } = require('./joining');
@@ -59,7 +59,7 @@ const bincount = staged(
   function* ([x], options) {
     const { weights, minLength = 0 } = options;
     let { length } = options;
-    if (weights !== undefined && !isOperand(weights))
+    if (weights !== undefined && !findOperand(weights))
       throw typeError('weights', 'a Tensor or a CUDAArray', weights);
     if (length === undefined) {
       const least = checkInteger('minLength', minLength);

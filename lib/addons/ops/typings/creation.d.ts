@@ -154,22 +154,30 @@ export function normal(
   shape: Shape,
   options: RandomOptions & { mean?: number; deviation?: number },
 ): Tensor<Floats>;
-/** The limits of a float type, or of a tensor's. */
-export function finfo(type: TypeLike | TensorLike): {
+/** The limits of a type. */
+export interface Limits<Value> {
+  /** The size of an element. */
   bits: number;
+  /** The greatest finite value. */
+  max: Value;
+  /** The least finite value. */
+  min: Value;
+  /** The type's name. */
+  dtype: DType;
+}
+
+/** The limits of a float type. */
+export interface FloatLimits extends Limits<number> {
+  /** The distance from 1 to the next value. */
   eps: number;
-  max: number;
-  min: number;
+  /** The least positive value that has full precision. */
   smallestNormal: number;
-  dtype: DType;
-};
+}
+
+/** The limits of a float type, or of a tensor's. */
+export function finfo(type: TypeLike | TensorLike): FloatLimits;
 /** The limits of an integer type, or of a tensor's. With 64 bits they are bigints. */
-export function iinfo(type: TypeLike | TensorLike): {
-  bits: number;
-  max: number | bigint;
-  min: number | bigint;
-  dtype: DType;
-};
+export function iinfo(type: TypeLike | TensorLike): Limits<number | bigint>;
 /** A group of types, by the standard's name. No type is `'bool'` or `'complex floating'`. */
 export type Kind =
   | 'bool'

@@ -35,7 +35,6 @@ const ALONG_ONE = [
   [[9, 4], { axis: 0 }],
   [[9, 3], { axis: 0, n: 12 }],
   [[2, 6, 3], { axis: -2 }],
-  [[2, 0], { n: 3 }],
   [[70_000, 4]],
 ];
 const ALONG_SEVERAL = [
@@ -97,6 +96,14 @@ describe('Fourier transforms', () => {
         assertNear(fft.fft(x, { out }), expected, 'fft');
     },
   );
+
+  // NumPy's irfft leaves this result uninitialized.
+  s.itWith('cuFFT')('of nothing, padded, are zeros', () => {
+    for (const name of ['fft', 'ifft', 'rfft', 'irfft']) {
+      const result = fft[name](ops.zeros(name === 'rfft' ? [2, 0] : [2, 0, 2]), { n: 3 });
+      assert.deepEqual([...new Set(result.toArray().map(Math.abs))], [0], name);
+    }
+  });
 
   itWithNumPy('of an empty batch are empty', () =>
     assertAsNumPy(['fft', 'rfft', 'irfft'].map((name) => transforming(name, 'float32', [0, 6]))),

@@ -25,7 +25,7 @@ const QUEUED = {
   cholesky: linalg.cholesky,
   qr: linalg.qr,
   rfftn: fft.rfftn,
-  irfft: (x, options) => fft.irfft(fft.rfft(x, options), options),
+  irfft: (x, options) => fft.irfft(fft.rfft(x, options), { ...options, n: 2 * x.shape.at(-1) }),
 };
 const BLOCKING = { eigvalsh: linalg.eigvalsh, svdvals: linalg.svdvals };
 const SHAPES = [
@@ -43,9 +43,13 @@ describe('cuSOLVER and cuFFT', () => {
   const file = support.useFolder();
 
   for (const [name, fn] of Object.entries(QUEUED)) {
-    itWithBoth(`only queue ${name}, which can be captured on first use`, () => {
+    itWithBoth(`only queue ${name}, which can be captured`, () => {
       for (const shape of SHAPES) {
         const [x, stream] = [definite('float32', shape), new cuda.CUDAStream()];
+        if (name.includes('fft')) {
+          assert.throws(() => stream.capture(() => void fn(x)), /same call once before/);
+          fn(x);
+        }
         let captured;
         const graph = stream.capture(() => void (captured = fn(x)));
         for (let round = 0; round < 2; round++) {

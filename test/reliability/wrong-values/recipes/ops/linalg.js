@@ -10,7 +10,7 @@ const kinds = {
   vectorOrder: [1, NUMBER],
   matrixOrder: [1, 'small negative wild'],
   offset: [0, 'zero small huge negative'],
-  lengths: [() => [2], 'list'],
+  lengths: [() => [2], 'empty list'],
   signalAxes: [0, 'zero small negative empty list'],
   anyOut: [undefined, TENSOR],
   ranks: [tensor([2], cuda.Int64Buffer), TENSOR],
