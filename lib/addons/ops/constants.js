@@ -3,6 +3,7 @@
 // The sizes that the operators and their kernels must agree on. The kernels get them from here, as
 // "constants.cuh".
 
+exports.WARP = 32;
 /** The threads in every block but attention's tiled one. */
 exports.BLOCK = 256;
 exports.ATTENTION_BLOCK = 128;

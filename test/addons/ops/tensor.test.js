@@ -274,9 +274,9 @@ describe('a call of an operator', () => {
     for (const [call, name, message] of [
       [() => ops.add(x, y), 'RangeError', /\[2, 3\] and \[2\] do not broadcast/],
       [
-        () => ops.linear(y, ints.reshape([1, 2])),
+        () => ops.linear(y, tensor('float32', [1, 2], [1, 2])),
         'TypeError',
-        /float64 \[2\] and int32 \[2\] differ/,
+        /float64 \[2\] and float32 \[1, 2\] differ/,
       ],
       [
         () => ops.add(y, y, { out: x }),

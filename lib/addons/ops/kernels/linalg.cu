@@ -1,4 +1,4 @@
-// The small steps around cuSOLVER's factorizations.
+// The small steps around cuSOLVER's factorizations, and systems that are too small for it.
 
 #include "axes.cuh"
 #include "functions.cuh"
@@ -19,6 +19,81 @@ __global__ void copy_triangle(Int count, Line<1> rows, Line<1> columns, Axes<1> 
   const Int row = line - matrix * rows.size, column = thread_index() - line * columns.size;
   const Int at = locate(batches, matrix).moved(rows, row).moved(columns, column).last();
   out[thread_index()] = (is_upper ? row <= column : row >= column) ? Out(widen(in[at])) : Out(0);
+}
+
+// Marks each packed matrix that holds a NaN. The marks start as zeros.
+template <class T>
+__global__ void mark_nan(Int length, Int size, int *marks, const T *matrices) {
+  const Int at = thread_index();
+  if (at < length && matrices[at] != matrices[at]) marks[quotient(at, size)] = 1;
+}
+
+// Gives each marked matrix a last pivot of NaN, which reaches its determinant and all its
+// solutions.
+template <class T>
+__global__ void restore_nan(Int count, Int size, T *factors, int *info, const int *marks) {
+  const Int matrix = thread_index();
+  if (matrix >= count || !marks[matrix]) return;
+  factors[(matrix + 1) * size - 1] = T(NAN);
+  info[matrix] = 0;
+}
+
+// Solves small systems, by an LU factorization with partial pivoting. Each has SIDE lanes of a
+// warp, and a lane keeps one row in its registers. No rows are exchanged: a lane notes at which
+// step its row was the pivot.
+template <class T, int SIDE>
+__global__ void solve_small(Int count, int side, Int columns, T *x, int *info, const T *a,
+                            const T *b) {
+  const Int matrix = thread_index() / SIDE;
+  const int lane = int(thread_index() % SIDE);
+  const bool has_row = matrix < count && lane < side;
+  T row[SIDE];
+#pragma unroll
+  for (int j = 0; j < SIDE; j++)
+    row[j] = has_row && j < side ? a[(matrix * side + lane) * side + j] : T(0);
+
+  int own_step = SIDE, pivot_lanes[SIDE];
+  bool is_singular = false;
+#pragma unroll
+  for (int step = 0; step < SIDE; step++) {
+    if (step >= side) continue;
+    const T size = row[step] == row[step] ? T(fabs(row[step])) : T(INFINITY);
+    const T offer = has_row && own_step == SIDE ? size : T(-1);
+    T best = offer;
+#pragma unroll
+    for (int gap = SIDE / 2; gap > 0; gap /= 2) best = fmax(best, __shfl_xor_sync(~0U, best, gap));
+    const unsigned ties = __ballot_sync(~0U, offer == best) >> (threadIdx.x % 32 - lane);
+    const int from = pivot_lanes[step] = __ffs(ties) - 1;
+    if (lane == from) own_step = step;
+    is_singular |= best == 0;
+
+    const T pivot = __shfl_sync(~0U, row[step], from, SIDE);
+    if (own_step > step) row[step] /= pivot;
+#pragma unroll
+    for (int j = step + 1; j < SIDE; j++) {
+      const T above = __shfl_sync(~0U, row[j], from, SIDE);
+      if (own_step > step) row[j] -= row[step] * above;
+    }
+  }
+  if (has_row && lane == 0) info[matrix] = is_singular;
+
+  for (Int column = 0; column < columns; column++) {
+    T value = has_row ? b[(matrix * side + lane) * columns + column] : T(0);
+#pragma unroll
+    for (int step = 0; step < SIDE; step++) {
+      if (step >= side) continue;
+      const T known = __shfl_sync(~0U, value, pivot_lanes[step], SIDE);
+      if (own_step > step) value -= row[step] * known;
+    }
+#pragma unroll
+    for (int step = SIDE - 1; step >= 0; step--) {
+      if (step >= side) continue;
+      if (own_step == step) value /= row[step];
+      const T known = __shfl_sync(~0U, value, pivot_lanes[step], SIDE);
+      if (own_step < step) value -= row[step] * known;
+    }
+    if (has_row) x[(matrix * side + own_step) * columns + column] = value;
+  }
 }
 
 // Reports a matrix whose info is not zero. cuSOLVER may pass a NaN over in a Cholesky factor, so

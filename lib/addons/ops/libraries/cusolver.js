@@ -5,8 +5,10 @@
 
 const { DTYPES } = require('../../../internal');
 const abi = require('../abi');
+const { storeInto } = require('../nodes/map');
 const { blocksFor } = require('../planning/program');
 const { sizeOf } = require('../shapes');
+const { cName } = require('../types');
 const { HOST_INT, invoke } = require('./invocation');
 const { Library } = require('./library');
 
@@ -109,7 +111,22 @@ function factorLU(program, a) {
     apply(program, a, 'getrfBatched', () => args, { library: cublas, reached: [a] });
   } else {
     const query = [n, n, null, n];
+    // cuSOLVER gives finite factors for a matrix that holds a NaN.
+    const [marks, type] = [storeInto(program, allocateInfo(program, a), 0), cName(a.type)];
+    program.launch('linalg', `mark_nan<${type}>`, { grid: blocksFor(a.length) }, [
+      a.length,
+      n * n,
+      marks,
+      a,
+    ]);
     apply(program, a, 'getrf', (work) => [n, n, a, n, work, pivots, info], { query });
+    program.launch('linalg', `restore_nan<${type}>`, { grid: blocksFor(count) }, [
+      count,
+      n * n,
+      a,
+      info,
+      marks,
+    ]);
   }
   return { pivots, info };
 }

@@ -2,7 +2,7 @@
 
 // Attention, by cuDNN where that is the quicker, and otherwise by kernels/attention-*.cu.
 
-const { ATTENTION_BLOCK, BLOCK, PACK_BYTES } = require('../constants');
+const { ATTENTION_BLOCK, BLOCK, PACK_BYTES, WARP } = require('../constants');
 const { attendByCudnn } = require('../libraries/cudnn-attention');
 const { Node } = require('../planning/node');
 const { mergeAxes, powerOfTwoFrom, sizeOf } = require('../shapes');
@@ -16,7 +16,6 @@ const { axesStruct } = require('./axes');
  * @typedef {{ types: string, width: number, size: number, heads: number, args: Argument[][] }} Problem
  */
 
-const WARP = 32;
 /** The queries that a warp multiplies at once, which is also the step in which a head is padded. */
 const WARP_ROWS = 16;
 /** Tiles pay from this many queries on, and up to this size of head. */

@@ -2,7 +2,7 @@
 
 // Softmax and the normalizations along the last axis, in one pass, by kernels/normalize.cu.
 
-const { BLOCK } = require('../constants');
+const { BLOCK, WARP } = require('../constants');
 const { Node } = require('../planning/node');
 const { blocksFor } = require('../planning/program');
 const { Region } = require('../planning/region');
@@ -23,7 +23,6 @@ const { writeFormula } = require('./formula');
  * @property {number} [epsilon]
  */
 
-const WARP = 32;
 /** What a thread can keep in its registers, and what it best keeps when there is plenty of work. */
 const [MOST_BYTES, BEST_BYTES] = [256, 64];
 /** With fewer threads than this for each processor, lines are spread over more of them. */

@@ -3,7 +3,7 @@
 // Keeps what a mask marks. The marks are counted first, and the host reads the count.
 
 const { DTYPES } = require('../../../internal');
-const { COMPACT_ROUNDS } = require('../constants');
+const { COMPACT_ROUNDS, WARP } = require('../constants');
 const { apply } = require('../planning/expression');
 const { operator } = require('../planning/operator');
 const { blocksFor } = require('../planning/program');
@@ -22,8 +22,6 @@ const { int64, int32, uint8 } = DTYPES;
 /** @import { Stages } from '../planning/staged' */
 /** @import { Tensor } from '../tensor' */
 /** @typedef {{ mask: Region, ends: Region, total: number }} Marks the mask is a line */
-
-const WARP = 32;
 
 /** @param {Region} mask */
 const runsOf = ({ length }) => Math.ceil(length / (WARP * COMPACT_ROUNDS));

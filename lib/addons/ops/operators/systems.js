@@ -2,6 +2,8 @@
 
 // What an LU factorization gives: solutions, inverses and determinants.
 
+const { DTYPES } = require('../../../internal');
+const { WARP } = require('../constants');
 const { factorLU, solveByLU } = require('../libraries/cusolver');
 const { storeInto } = require('../nodes/map');
 const { operator } = require('../planning/operator');
@@ -19,12 +21,39 @@ const { batchOf, byColumns, checkFits, checkInfo, checkSquare, filled, flipped, 
 /** @import { Region } from '../planning/region' */
 /** @import { Shape } from '../shapes' */
 
+/**
+ * A batch of systems that each fit a warp. The libraries would first need them transposed, and would
+ * write their factors to memory.
+ * @type {(call: Call, a: Region, b: Region, type: DType) => Region}
+ */
+function solveSmall(call, a, b, type) {
+  const [count, [side, columns]] = [sizeOf(batchOf(b)), b.shape.slice(-2)];
+  const lanes = 2 ** Math.ceil(Math.log2(side));
+  const inputs = [a, b].map((each) => call.contiguous(call.cast(each, type)));
+  const [solutions] = call.compute('solve', inputs, [[b.shape, type]], (program, [x]) => {
+    const info = program.allocate([count], DTYPES.int32);
+    const launch = { grid: blocksFor(count * lanes) };
+    program.launch('linalg', `solve_small<${cName(type)}, ${lanes}>`, launch, [
+      count,
+      side,
+      columns,
+      x,
+      info,
+      ...inputs,
+    ]);
+    checkInfo(program, info, 'singular');
+  });
+  return solutions;
+}
+
 /** @type {(call: Call, a: Region, b: Region, type: DType) => Region} b has the result's shape */
 function solveFor(call, a, b, type) {
   // One matrix is factored once, and all of b's columns are its right-hand sides.
   const isShared = sizeOf(batchOf(a)) === 1;
   const each = isShared ? a : a.broadcastTo([...batchOf(b), ...a.shape.slice(-2)]);
   checkFits(isShared ? [b.length, 1] : b.shape);
+  if (!isShared && b.length > 0 && b.shape.slice(-2).every((size) => size <= WARP))
+    return solveSmall(call, each, b, type);
   const [solutions] = call.compute('solve', [a, b], [[flipped(b).shape, type]], (program, [x]) => {
     const lu = byColumns(program, each, type);
     storeInto(program, x, flipped(b));

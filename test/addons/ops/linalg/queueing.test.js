@@ -177,7 +177,7 @@ describe('cuSOLVER and cuFFT', () => {
         const { Tensor, fft, linalg } = require('cudajs/ops');
         const x = new Tensor(new cuda.Float32Buffer(8), [2, 2, 2]);
         for (const each of [x, x.slice(0)])
-          assert.throws(() => linalg.inv(each), {
+          assert.throws(() => linalg.det(each), {
             code: 'ERR_CUDAJS_NO_CUSOLVER',
             message: /pip install nvidia-cusolver.*conda-forge libcusolver/,
           });

@@ -5,6 +5,7 @@ const ops = require('cudajs/ops');
 const { assertValues } = require('../../../support');
 const { itWithNumPy } = require('../../../support/numpy');
 const { tensor } = require('../support');
+const { fewOnEmulator } = require('../ways');
 const s = require('./support');
 
 const { FLOATS, assertAsNumPy, matricesOf, random, regular, strided } = s;
@@ -46,6 +47,20 @@ describe('linear systems', () => {
       ),
     );
   }
+
+  itWithNumPy('need no library when they are many and small', () => {
+    for (const n of fewOnEmulator([5, 7, 8], [1, 2, 3, 16, 17, 32]).flat()) {
+      const a = regular('float64', [37, n, n]);
+      assertAsNumPy([['np.linalg.inv(a)', inv, a], solving(a, random('float64', [37, n, 2]))]);
+    }
+    const batch = (...last) => tensor('float64', [0, 2, 4, 0, ...last], [2, 2, 2]);
+    const b = tensor('float64', [1, 1]);
+    assertValues(solve(batch(1, NaN, 0, 1), b), [0.25, 0.5, NaN, NaN]);
+    assert.throws(
+      () => solve(batch(1, 2, 2, 4), b).toArray(),
+      /Matrix 1 of a batch of 2 is singular/,
+    );
+  });
 
   compared('may be large, or very many', () =>
     assertAsNumPy([
