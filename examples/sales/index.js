@@ -6,7 +6,7 @@ const assert = require('node:assert/strict');
 const { isEmulated } = require('cudajs');
 const ops = require('cudajs/ops');
 const { SUMMER, bestCustomers, revenueByCategory } = require('./queries');
-const { CATEGORIES, makeTables } = require('./tables');
+const { CATEGORIES, ORDERS_FOR_EACH_CUSTOMER, makeTables, positionOf } = require('./tables');
 
 /** @typedef {ReturnType<typeof makeTables>} Tables */
 
@@ -26,13 +26,15 @@ function timed(label, work) {
 
 /** @param {Tables} tables */
 function answerOnCpu({ orders, products }) {
-  const categories = new Map(Array.from(products.id, (id, row) => [id, products.category[row]]));
-  const [revenue, spent] = [new Float64Array(CATEGORIES), new Map()];
+  const [revenue, spent] = [
+    new Float64Array(CATEGORIES),
+    new Float64Array(Math.ceil(orders.day.length / ORDERS_FOR_EACH_CUSTOMER)),
+  ];
   orders.day.forEach((day, row) => {
     const amount = Math.fround(orders.quantity[row] * orders.price[row]);
-    spent.set(orders.customer[row], (spent.get(orders.customer[row]) ?? 0) + amount);
+    spent[positionOf(orders.customer[row])] += amount;
     if (day >= SUMMER.first && day <= SUMMER.last)
-      revenue[Number(categories.get(orders.product[row]))] += amount;
+      revenue[products.category[positionOf(orders.product[row])]] += amount;
   });
   return { revenue, spent };
 }
@@ -63,11 +65,11 @@ console.table(
   })),
 );
 
-const expected = timed('Plain JavaScript', () => answerOnCpu(tables));
+const expected = answerOnCpu(tables);
 assertNear(revenue, expected.revenue);
 assertNear(
   spent,
-  customers.map((/** @type {number} */ customer) => expected.spent.get(customer)),
+  customers.map((/** @type {number} */ customer) => expected.spent[positionOf(customer)]),
 );
-assertNear(spent, Float64Array.from(expected.spent.values()).sort().reverse().subarray(0, BEST));
+assertNear(spent, expected.spent.sort().reverse().subarray(0, spent.length));
 console.log(`The CPU agrees on all ${rows} orders`);

@@ -7,6 +7,8 @@ const ORDERS_FOR_EACH_CUSTOMER = 20;
 
 /** Real keys are neither dense nor in order. The factor is odd, so no two positions get the same key. */
 const keyOf = (/** @type {number} */ position) => Math.imul(position + 1, 0x2c1b3c6d);
+/** Undoes `keyOf`, so that checking the answers needs no slow Map. */
+const positionOf = (/** @type {number} */ key) => Math.imul(key, 0x64ea2d65) - 1;
 
 /**
  * @template {Int32Array | Int16Array | Uint8Array | Float32Array} Column
@@ -37,4 +39,4 @@ function makeTables(rows) {
   };
 }
 
-module.exports = { CATEGORIES, DAYS, PRODUCTS, makeTables };
+module.exports = { CATEGORIES, DAYS, ORDERS_FOR_EACH_CUSTOMER, PRODUCTS, makeTables, positionOf };
