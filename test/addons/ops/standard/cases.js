@@ -256,7 +256,13 @@ const withTies = () => ops.tensor([-Infinity, -1, -0, 0, 0, 2, 2, 2, 5, Infinity
 const grouping = {
   scatterAdd: () => [
     [added('b'), ops.scatterAdd, whole(0, 9, 7), whole(-7, 7, 3000), whole(-9, 9, 3000)],
-    ['(np.add.at(a, b, np.tile(c, [50, 1])), a)[1]', ops.scatterAdd, whole(0, 9, 20_000), whole(0, 20_000, 50, 2), whole(-9, 9, 2)],
+    [
+      '(np.add.at(a, b, np.tile(c, [50, 1])), a)[1]',
+      ops.scatterAdd,
+      whole(0, 9, 20_000),
+      whole(0, 20_000, 50, 2),
+      whole(-9, 9, 2),
+    ],
     [
       added('(slice(None), b)'),
       (...args) => ops.scatterAdd(...args, { axis: 1 }),
