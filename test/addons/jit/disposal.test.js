@@ -5,7 +5,7 @@ const { Float32Buffer } = require('cudajs');
 const { kernel, nest } = require('cudajs/jit');
 const { assertValues, collect } = require('../../support');
 
-const COUNT = 1000;
+const [COUNT, ROUNDS] = [1000, 4];
 /** One that is kept for good takes several times this. */
 const MOST_BYTES_EACH = 1000;
 
@@ -28,10 +28,12 @@ describe('making, calling and disposing', () => {
         await collect();
         return process.memoryUsage().heapUsed;
       }
-      const warm = await heapAfterRound();
-      const each = ((await heapAfterRound()) - warm) / COUNT;
-      assertValues(a, [2 * COUNT]);
-      assert.ok(each < MOST_BYTES_EACH, `${each} bytes each`);
+      // The engine's optimized code swells the heap in some round or other. A leak does in all.
+      const heaps = [];
+      for (let round = 0; round < ROUNDS; round++) heaps.push(await heapAfterRound());
+      const growths = heaps.slice(1).map((heap, i) => (heap - heaps[i]) / COUNT);
+      assertValues(a, [ROUNDS * COUNT]);
+      assert.ok(Math.min(...growths) < MOST_BYTES_EACH, `${growths} bytes each`);
     });
   }
 });
