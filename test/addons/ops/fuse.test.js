@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const cuda = require('cudajs');
 const ops = require('cudajs/ops');
-const { DISPOSED, assertHeld, assertValues, hold, inChild, itIf } = require('../../support');
+const { DISPOSED, assertHeld, assertValues, hold, inChild } = require('../../support');
 const { assertResults, read, resultsOf, sample, tensor, upload } = require('./support');
 
 const { Tensor, add, fuse, multiply, sum } = ops;
