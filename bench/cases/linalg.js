@@ -20,8 +20,7 @@ const TARGET = atLeast(1, 'PyTorch', 'CuPy');
 const regular = (shape, type) =>
   scope(() => {
     const n = shape[shape.length - 1];
-    const next = ops.remainder(ops.add(ops.arange(n), 1), n).reshape([n, 1]);
-    const cycle = ops.cast(ops.equal(next, ops.arange(n)), type);
+    const cycle = ops.roll(ops.eye(n, { type }), 1, { axis: 1 });
     return ops.add(pattern(shape, 21, type, n ** -0.5), ops.multiply(cycle, 2));
   });
 

@@ -8,7 +8,7 @@ const { factorLU, solveByLU } = require('../libraries/cusolver');
 const { storeInto } = require('../nodes/map');
 const { operator } = require('../planning/operator');
 const { blocksFor } = require('../planning/program');
-const { broadcastShape, show, sizeOf } = require('../shapes');
+const { broadcastShape, powerOfTwoFrom, show, sizeOf } = require('../shapes');
 const { cName } = require('../types');
 const { checkTensor } = require('./checks');
 const matrices = require('./matrices');
@@ -28,7 +28,7 @@ const { batchOf, byColumns, checkFits, checkInfo, checkSquare, filled, flipped, 
  */
 function solveSmall(call, a, b, type) {
   const [count, [side, columns]] = [sizeOf(batchOf(b)), b.shape.slice(-2)];
-  const lanes = 2 ** Math.ceil(Math.log2(side));
+  const lanes = powerOfTwoFrom(side);
   const inputs = [a, b].map((each) => call.contiguous(call.cast(each, type)));
   const [solutions] = call.compute('solve', inputs, [[b.shape, type]], (program, [x]) => {
     const info = program.allocate([count], DTYPES.int32);
