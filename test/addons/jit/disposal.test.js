@@ -5,7 +5,7 @@ const { Float32Buffer } = require('cudajs');
 const { kernel, nest } = require('cudajs/jit');
 const { assertValues, collect } = require('../../support');
 
-const [COUNT, ROUNDS] = [1000, 4];
+const [COUNT, ROUNDS] = [1000, 3];
 /** One that is kept for good takes several times this. */
 const MOST_BYTES_EACH = 1000;
 
@@ -28,12 +28,13 @@ describe('making, calling and disposing', () => {
         await collect();
         return process.memoryUsage().heapUsed;
       }
-      // The engine's optimized code swells the heap in some round or other. A leak does in all.
-      const heaps = [];
-      for (let round = 0; round < ROUNDS; round++) heaps.push(await heapAfterRound());
-      const growths = heaps.slice(1).map((heap, i) => (heap - heaps[i]) / COUNT);
-      assertValues(a, [ROUNDS * COUNT]);
-      assert.ok(Math.min(...growths) < MOST_BYTES_EACH, `${growths} bytes each`);
+      // The engine's optimized code can add a megabyte in any one round, so several share that.
+      const warm = await heapAfterRound();
+      let last;
+      for (let round = 0; round < ROUNDS; round++) last = await heapAfterRound();
+      const each = (last - warm) / (ROUNDS * COUNT);
+      assertValues(a, [(1 + ROUNDS) * COUNT]);
+      assert.ok(each < MOST_BYTES_EACH, `${each} bytes each`);
     });
   }
 });

@@ -68,6 +68,8 @@ describe('Fourier transforms', () => {
       compared(`by ${name} and ${name}n are NumPy’s, in ${dtype}`, () =>
         assertAsNumPy([
           ...ALONG_ONE.map((each) => transforming(name, dtype, ...each)),
+          // NumPy's irfft leaves this result uninitialized.
+          ...(name === 'irfft' ? [] : [transforming(name, dtype, [2, 0], { n: 3 })]),
           ...ALONG_SEVERAL.map((each) => transforming(`${name}n`, dtype, ...each)),
           ...[strided, shifted].map((view) => transforming(name, dtype, [3, 10], {}, view)),
         ]),
@@ -97,12 +99,13 @@ describe('Fourier transforms', () => {
     },
   );
 
-  // NumPy's irfft leaves this result uninitialized.
-  s.itWith('cuFFT')('of nothing, padded, are zeros', () => {
-    for (const name of ['fft', 'ifft', 'rfft', 'irfft']) {
-      const result = fft[name](ops.zeros(name === 'rfft' ? [2, 0] : [2, 0, 2]), { n: 3 });
-      assert.deepEqual([...new Set(result.toArray().map(Math.abs))], [0], name);
-    }
+  s.itWith('cuFFT')('by irfft of no frequencies are zeros', () => {
+    for (const type of FLOATS)
+      assertNear(
+        fft.irfft(ops.zeros([2, 0, 2], { type }), { n: 3 }),
+        ops.zeros([2, 3], { type }),
+        type,
+      );
   });
 
   itWithNumPy('of an empty batch are empty', () =>

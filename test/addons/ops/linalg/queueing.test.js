@@ -176,8 +176,8 @@ describe('cuSOLVER and cuFFT', () => {
       ({ cuda, assert }) => {
         const { Tensor, fft, linalg } = require('cudajs/ops');
         const x = new Tensor(new cuda.Float32Buffer(8), [2, 2, 2]);
-        for (const each of [x, x.slice(0)])
-          assert.throws(() => linalg.det(each), {
+        for (const call of [() => linalg.det(x), () => linalg.inv(x.slice(0))])
+          assert.throws(call, {
             code: 'ERR_CUDAJS_NO_CUSOLVER',
             message: /pip install nvidia-cusolver.*conda-forge libcusolver/,
           });

@@ -8,7 +8,8 @@ const { askNumPy, itWithNumPy } = require('../../../support/numpy');
 const { read, resultsOf, sample, upload } = require('../support');
 
 const FLOATS = ['float32', 'float64'];
-const TOLERANCES = { float16: 1e-3, float32: 1e-4, float64: 1e-11 };
+/** A float16 result is a float32 one that was rounded once. */
+const TOLERANCES = { float16: 2 ** -11, float32: 1e-4, float64: 1e-11 };
 
 const itWith = (name) => itIf(hasLibrary(name), `${name} on a GPU`);
 /** A test that needs NumPy too. */
