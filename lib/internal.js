@@ -12,6 +12,10 @@ const { ADOPT, Lifetime, Resource, unscoped } = require('./native/lifetime');
 /** @typedef {import('./native/native').ProgramInput} ProgramInput */
 /** @typedef {import('./util/dtype').DType} DType */
 /** @typedef {import('./util/dtype').HostArray} HostArray */
+/**
+ * @template T
+ * @typedef {import('./util/pacing').Paced<T>} Paced
+ */
 
 // Reading users' arguments, with the same rules and messages as the core.
 exports.check = {
@@ -65,8 +69,8 @@ exports.capturing = require('./device/capturing').capturing;
 exports.addon = require('./native/addon').addon;
 /** Turns a native wait into a promise. */
 exports.settle = require('./native/wait').settle;
-/** A queue for jobs that each keep a CPU busy. */
-exports.Turns = require('./util/turns').Turns;
+/** Keeps the event loop free: long work here goes in slices, and jobs on other threads take `Turns`. */
+exports.pacing = { ...require('./util/pacing'), ...require('./util/turns') };
 
 // These two load many files, and so do that only when they are called.
 /**

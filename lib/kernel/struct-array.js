@@ -2,7 +2,6 @@
 
 // An array of structs on the GPU, which is filled from objects and read back as objects.
 
-const { setImmediate: nextTurn } = require('node:timers/promises');
 const { wrap } = require('../array/array');
 const { viewFromArguments } = require('../array/array-source');
 const { AS_ARRAY } = require('../memory/array-protocol');
@@ -18,23 +17,14 @@ const {
   typeError,
 } = require('../util/check');
 const { DTYPES } = require('../util/dtype');
+const { atOnce, inTurns } = require('../util/pacing');
 const { clampRange, toInteger } = require('../util/range');
 
 /** @import { CUDAArray } from '../array/array' */
 /** @import { Layout } from './struct-layout' */
 
-/** About a millisecond of converting, after which a promised form lets the event loop turn. */
+/** About a millisecond of converting, after which a promised form may let the event loop turn. */
 const BYTES_IN_A_TURN = 2 ** 15;
-
-/** @param {Generator<void, unknown>} steps */
-function runNow(steps) {
-  while (!steps.next().done);
-}
-
-/** @param {Generator<void, unknown>} steps */
-async function runInTurns(steps) {
-  while (!steps.next().done) await nextTurn();
-}
 
 /**
  * Visits each struct, and pauses now and then.
@@ -114,7 +104,7 @@ class StructArray extends Resource {
   /** @type {(objects: unknown, offset?: unknown) => void} */
   set(objects, offset) {
     const { steps, bytes, start } = this.#encoding(objects, offset);
-    runNow(steps);
+    atOnce(steps);
     this.#bytes.set(bytes, start);
   }
 
@@ -126,20 +116,20 @@ class StructArray extends Resource {
     const [offset, given] = isPlainObject(rest[0]) ? [0, rest[0]] : rest;
     const options = checkOptions(given, ['stream', 'signal']);
     const { steps, bytes, start } = this.#encoding(objects, offset);
-    await runInTurns(steps);
+    await inTurns(steps);
     await this.#bytes.setAsync(bytes, start, options);
   }
 
   toArray() {
     const { steps, objects } = this.#decoding(this.#bytes.toArray());
-    runNow(steps);
+    atOnce(steps);
     return objects;
   }
 
   /** @param {unknown} [options] */
   async toArrayAsync(options) {
     const { steps, objects } = this.#decoding(await this.#bytes.toArrayAsync(options));
-    await runInTurns(steps);
+    await inTurns(steps);
     return objects;
   }
 

@@ -13,11 +13,14 @@ const { wait, yield: yieldTurn } = inherited.wait ? inherited : scheduler;
 /** Milliseconds since the process began. */
 const now = () => 1000 * process.uptime();
 
+/** @returns {Promise<void>} */
+const nextTurn = () => yieldTurn.call(scheduler);
+
 /**
  * Calls `fn`, which must not throw, in the next turn of the event loop.
  * @param {() => void} fn
  */
-const inNextTurn = (fn) => void yieldTurn.call(scheduler).then(fn);
+const inNextTurn = (fn) => void nextTurn().then(fn);
 
 /**
  * @param {number} milliseconds
@@ -27,5 +30,6 @@ const inNextTurn = (fn) => void yieldTurn.call(scheduler).then(fn);
 const sleep = (milliseconds, signal) => wait.call(scheduler, milliseconds, { signal });
 
 exports.inNextTurn = inNextTurn;
+exports.nextTurn = nextTurn;
 exports.now = now;
 exports.sleep = sleep;

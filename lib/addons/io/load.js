@@ -3,7 +3,7 @@
 // Brings tensors from a file to a device.
 
 const { CUDAStream } = require('../..');
-const { checkStream, viewOf } = require('../../internal');
+const { checkStream, pacing, viewOf } = require('../../internal');
 const { moveInChunks } = require('./chunks');
 const { axesOf, kernelNamed } = require('./kernels');
 const { allocateTensor, arrayOf } = require('./tensors');
@@ -22,7 +22,6 @@ const { allocateTensor, arrayOf } = require('./tensors');
  * @property {number[]} [order] unless it is in C order, its axes from the one that changes fastest
  */
 
-const TURN_MILLISECONDS = 1;
 /** @type {Record<number, 'swap16' | 'swap32' | 'swap64'>} */
 const SWAPS = { 2: 'swap16', 4: 'swap32', 8: 'swap64' };
 
@@ -82,13 +81,9 @@ async function loadTensors(input, entries, { device, signal }) {
   const tensors = [];
   try {
     // All memory is taken first, so that a shortage shows before anything is read.
-    let turnBegan = performance.now();
     for (const { type, shape } of entries) {
       tensors.push(allocateTensor(type, shape, device));
-      if (performance.now() - turnBegan < TURN_MILLISECONDS) continue;
-      // The stream is idle, so this only lets the event loop turn.
-      await stream.finished({ signal });
-      turnBegan = performance.now();
+      await pacing.pause(signal);
     }
     const extents = entries.map((entry, i) => extentOf(entry, tensors[i], stream));
     extents.sort((a, b) => a.position - b.position);

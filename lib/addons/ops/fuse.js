@@ -3,8 +3,7 @@
 // Turns a function of tensors into one plan for each signature of its arguments.
 
 const { isGeneratorObject } = require('node:util').types;
-const { capturing, check, unscoped } = require('../../internal');
-const { atOnce } = require('./planning/pacing');
+const { capturing, check, pacing, unscoped } = require('../../internal');
 const { PlanCache } = require('./planning/plan-cache');
 const { Planner } = require('./planning/planner');
 const { Region } = require('./planning/region');
@@ -15,7 +14,7 @@ const { isOperand } = require('./tensor');
 
 const { checkFunction, checkSynchronous, disposedError, isObject, typeError } = check;
 
-/** @import { Paced } from './planning/pacing' */
+/** @import { Paced } from '../../internal' */
 /** @import { Trace } from './planning/trace' */
 
 const MAX_SIGNATURES = 64;
@@ -83,7 +82,7 @@ function fuse(given) {
 
   /** @param {unknown[]} args */
   const fused = (...args) =>
-    live() && tracing.current ? atOnce(calling(fn, args)) : planner.call(args);
+    live() && tracing.current ? pacing.atOnce(calling(fn, args)) : planner.call(args);
   const dispose = () => cache.close();
   Object.defineProperty(fused, 'disposed', { get: () => cache.isClosed });
   return Object.assign(fused, {

@@ -3,7 +3,7 @@
 // JPEG by nvJPEG, which src/image/jpeg.c calls. Where that cannot do the work, these functions give
 // nothing, and the CPU's codec takes over.
 
-const { Turns, addon, libraryOf, settle, viewOf } = require('../../../internal');
+const { addon, libraryOf, pacing, settle, viewOf } = require('../../../internal');
 const { kit } = require('../pixels');
 
 /** @import { Tensor } from '../../ops/tensor' */
@@ -12,7 +12,7 @@ const { kit } = require('../pixels');
 
 const warnOfFallback = kit.fallbackWarning('nvJPEG', 'codec on the CPU');
 /** Each codec keeps the memory that its largest image took. */
-const turns = new Turns(8);
+const turns = new pacing.Turns(8);
 /** @type {Codec[][]} by device */
 const idle = [];
 /** This is kept because looking for a library reads many folders. */

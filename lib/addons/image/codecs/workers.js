@@ -5,7 +5,7 @@
 const { once } = require('node:events');
 const path = require('node:path');
 const { Worker } = require('node:worker_threads');
-const { Turns } = require('../../../internal');
+const { pacing } = require('../../../internal');
 const { badImageError } = require('./headers');
 
 /** @import { Result, Task } from './worker' */
@@ -14,7 +14,7 @@ const { badImageError } = require('./headers');
 const IDLE_MILLISECONDS = 10_000;
 
 /** More Workers would take memory, and CPUs from the program, for little gain. */
-const turns = new Turns(8);
+const turns = new pacing.Turns(8);
 /** @type {Map<Worker, NodeJS.Timeout>} the idle ones, and the timers that end them */
 const idle = new Map();
 

@@ -2,13 +2,13 @@
 
 // Takes a graph from its file to the GPU.
 
+const { pacing } = require('../../../internal');
 const ops = require('../../ops');
 const { namesReadBy } = require('../reading/graph');
 const { Runner } = require('../running/runner');
 const { rewrite } = require('./rewrite');
 const { simplify } = require('./simplify');
 const { Statics } = require('./statics');
-const { turnTaker } = require('./turns');
 
 /** @import { Graph, Port } from '../reading/graph' */
 /** @import { Settings } from '../running/context' */
@@ -32,7 +32,7 @@ const finisherFor = (outputs) => (context, value, i) =>
  */
 async function loadGraph(owner, given, options, signal) {
   const settings = { ...options, opset: given.opset };
-  const [statics, pause] = [new Statics(settings), turnTaker(signal)];
+  const [statics, pause] = [new Statics(settings), () => pacing.pause(signal)];
   for (const [name, weight] of given.weights) {
     await pause();
     await statics.addWeight(name, weight);

@@ -3,8 +3,7 @@
 // Turns a fused function, for one signature, into bytes that run with no compiler.
 
 const { Uint8Buffer } = require('../../..');
-const { check, unscoped } = require('../../../internal');
-const { inTurns } = require('../planning/pacing');
+const { check, pacing, unscoped } = require('../../../internal');
 const { Region } = require('../planning/region');
 const { mapTree } = require('../planning/tree');
 const { describeArguments } = require('./arguments');
@@ -63,7 +62,7 @@ async function build(planner, given, options) {
     ]),
   );
   const args = mapTree(given, (leaf) => leaf);
-  const draft = await inTurns(planner.drafting(args), signal);
+  const draft = await pacing.inTurns(planner.drafting(args), signal);
   const { trace } = draft;
   const { signature, regions } = describeArguments(
     args,

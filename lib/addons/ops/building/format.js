@@ -2,7 +2,7 @@
 
 // The bytes of a built function. docs/fusion.md describes them.
 
-const { setImmediate: nextTurn } = require('node:timers/promises');
+const { pacing } = require('../../../internal');
 
 /**
  * A region is written as `{ region: [variable, shape, strides, offset] }`, and a bigint as `{ bigint }`.
@@ -35,7 +35,7 @@ const { setImmediate: nextTurn } = require('node:timers/promises');
 const MAGIC = Buffer.from('CUDAJSFN');
 const FORMAT_VERSION = 1;
 const [VERSION_AT, CHECKSUM_AT, LENGTH_AT, DESCRIPTION_AT] = [8, 12, 44, 48];
-/** This much is hashed in one turn of the event loop. */
+/** This much is hashed between pauses. */
 const CHUNK_BYTES = 2 ** 21;
 
 /** @type {(bytes: Buffer, signal?: AbortSignal) => Promise<Buffer>} */
@@ -43,8 +43,7 @@ async function checksumOf(bytes, signal) {
   const hash = require('node:crypto').createHash('sha256');
   for (let at = LENGTH_AT; at < bytes.length; at += CHUNK_BYTES) {
     hash.update(bytes.subarray(at, at + CHUNK_BYTES));
-    await nextTurn();
-    signal?.throwIfAborted();
+    await pacing.pause(signal);
   }
   return hash.digest();
 }

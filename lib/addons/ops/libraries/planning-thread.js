@@ -5,11 +5,11 @@
 
 const { once } = require('node:events');
 const path = require('node:path');
-const { Turns } = require('../../../internal');
+const { pacing } = require('../../../internal');
 
 /** @import { Handover, Operand } from './library' */
 
-const turns = new Turns(1);
+const turns = new pacing.Turns(1);
 /**
  * It is kept, since the plans that it made may refer to its handles.
  * @type {import('node:worker_threads').Worker | undefined}

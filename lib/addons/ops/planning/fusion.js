@@ -13,7 +13,7 @@ const { Region } = require('./region');
 
 /** @import { Operation } from './expression' */
 /** @import { Node } from './node' */
-/** @import { Paced } from './pacing' */
+/** @import { Paced } from '../../../internal' */
 
 /** Beyond these, a kernel would run short of registers, or take long to compile. */
 const [MAX_LEAVES, MAX_OPERATIONS] = [12, 96];

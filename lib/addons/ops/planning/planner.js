@@ -3,17 +3,18 @@
 // Runs a function of tensors by a plan, which it makes the first time that it sees a signature.
 
 const { isGeneratorObject } = require('node:util').types;
-const { addon, checkDevice } = require('../../../internal');
+const { addon, checkDevice, pacing } = require('../../../internal');
 const { trimRoutines } = require('../libraries/library');
 const { fuseNodes } = require('./fusion');
-const { atOnce, inTurns } = require('./pacing');
 const { Plan } = require('./plan');
 const { Program } = require('./program');
 const { Region } = require('./region');
 const { Trace } = require('./trace');
 const { mapTree } = require('./tree');
 
-/** @import { Paced } from './pacing' */
+const { atOnce, inTurns } = pacing;
+
+/** @import { Paced } from '../../../internal' */
 /** @import { PlanCache } from './plan-cache' */
 /** @import { Signature } from './signature' */
 /**
