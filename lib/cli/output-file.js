@@ -7,6 +7,7 @@ const path = require('node:path');
 const { IncludeScan } = require('../compiler/compile-includes');
 const { makeRequest } = require('../compiler/compile-request');
 const { isBuiltModule } = require('../compiler/module-format');
+const { atOnce } = require('../util/pacing');
 
 /** @param {string} file */
 const statusOf = (file) => fs.statSync(file, { bigint: true, throwIfNoEntry: false });
@@ -37,7 +38,7 @@ function checkIsNotSource(out, name) {
 function checkIsNotHeader(out, source, options) {
   const status = statusOf(out);
   if (!status?.isFile()) return;
-  const { files, hasMacroInclude } = new IncludeScan(makeRequest(source, options));
+  const { files, hasMacroInclude } = atOnce(IncludeScan.of(makeRequest(source, options)));
   const header = [...files.keys()].find((file) => isSameFile(out, file));
   if (header) throw new Error(`--out must not be ${header}, which the source includes.`);
   if (hasMacroInclude && status.size > 0 && !isBuiltModule(fs.readFileSync(out))) {

@@ -7,7 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { version } = require('../../package.json');
 const { system } = require('../util/system');
-const { IncludeScan } = require('./compile-includes');
+const { IncludeScan, includeFoldersOf } = require('./compile-includes');
 const { FORMAT_VERSION, decodeModule, encodeModule } = require('./module-format');
 const { PRELUDE } = require('./prelude');
 
@@ -19,6 +19,13 @@ const { PRELUDE } = require('./prelude');
 const DEFAULT_MEGABYTES = 256;
 /** Entries, and the half-written ones of a process that died. Other files are left alone. */
 const OWN_FILE = /^[\da-f]{64}\.cudajs/;
+/**
+ * A full cache has thousands of entries, and listing them takes longer than a compilation. So eviction
+ * leaves this much of the limit free, and a process does not look again until it has written as much.
+ */
+const SPARE_SHARE = 0.1;
+/** @type {Map<string, number>} bytes, by folder */
+const writtenSinceEviction = new Map();
 
 /**
  * @template T
@@ -27,6 +34,15 @@ const OWN_FILE = /^[\da-f]{64}\.cudajs/;
 function orNothing(fn) {
   try {
     return fn();
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {<T>(work: Generator<void, T>) => Generator<void, T | undefined>} */
+function* resultOrNothing(work) {
+  try {
+    return yield* work;
   } catch {
     return undefined;
   }
@@ -52,11 +68,11 @@ const cacheFolder = () => (limitBytes() > 0 ? orNothing(privateFolder) : undefin
  * @param {Request} request
  * @param {Target} target
  * @param {Compiler} compiler
- * @returns {string | undefined} the entry's path, or undefined if this cannot be cached
+ * @returns {Generator<void, string | undefined>} the entry's path, or undefined if this cannot be cached
  */
-function entryFor(request, target, compiler) {
+function* entryFor(request, target, compiler) {
   const folder = cacheFolder();
-  const scan = folder ? orNothing(() => new IncludeScan(request)) : undefined;
+  const scan = folder ? yield* resultOrNothing(IncludeScan.of(request)) : undefined;
   if (!folder || !scan?.isComplete) return undefined;
   const inputs = [version, FORMAT_VERSION, PRELUDE, compiler.identity, target, request];
   const hash = createHash('sha256').update(JSON.stringify(inputs));
@@ -86,11 +102,12 @@ function entryForLink({ target, inputs }, description) {
  * @param {Request} request
  * @param {Compiler} compiler
  */
-function toolkitIncludesUserFile(request, { includePaths }) {
-  const own = new IncludeScan(request);
-  if (!own.hasFolders) return false;
+function* toolkitIncludesUserFile(request, { includePaths }) {
+  if (includeFoldersOf(request.flags).length === 0) return false;
+  const own = yield* IncludeScan.of(request);
+  const all = yield* IncludeScan.of(request, includePaths);
   const toolkit = includePaths.map((folder) => fs.realpathSync.native(folder) + path.sep);
-  return [...new IncludeScan(request, includePaths).files.keys()].some(
+  return [...all.files.keys()].some(
     (file) => !own.files.has(file) && !toolkit.some((folder) => file.startsWith(folder)),
   );
 }
@@ -103,9 +120,10 @@ function toolkitIncludesUserFile(request, { includePaths }) {
  * @param {Target} target
  * @param {Compiler} compiler
  */
-const keyStillFits = (entry, request, target, compiler) =>
-  entry === entryFor(request, target, compiler) &&
-  orNothing(() => !toolkitIncludesUserFile(request, compiler));
+function* keyStillFits(entry, request, target, compiler) {
+  if (entry !== (yield* entryFor(request, target, compiler))) return false;
+  return (yield* resultOrNothing(toolkitIncludesUserFile(request, compiler))) === false;
+}
 
 /** @param {string | undefined} entry */
 function readEntry(entry) {
@@ -116,19 +134,23 @@ function readEntry(entry) {
   return built;
 }
 
-/** @param {string} folder */
-function evict(folder) {
-  const files = fs
-    .readdirSync(folder)
-    .filter((name) => OWN_FILE.test(name))
-    .flatMap((name) => {
-      const file = path.join(folder, name);
-      const status = orNothing(() => fs.statSync(file));
-      return status ? [{ file, size: status.size, usedAt: status.mtimeMs }] : [];
-    });
-  let room = limitBytes();
-  for (const { file, size } of files.sort((a, b) => b.usedAt - a.usedAt)) {
-    if ((room -= size) < 0) fs.rmSync(file, { force: true });
+/**
+ * Removes the entries that were used longest ago.
+ * @param {string} folder
+ * @param {number} room for those that stay, in bytes
+ */
+function* evict(folder, room) {
+  const entries = [];
+  for (const name of fs.readdirSync(folder).filter((each) => OWN_FILE.test(each))) {
+    const file = path.join(folder, name);
+    const status = orNothing(() => fs.statSync(file));
+    if (status) entries.push({ file, size: status.size, usedAt: status.mtimeMs });
+    yield;
+  }
+  for (const { file, size } of entries.sort((a, b) => b.usedAt - a.usedAt)) {
+    if ((room -= size) >= 0) continue;
+    fs.rmSync(file, { force: true });
+    yield;
   }
 }
 
@@ -149,9 +171,13 @@ function writeAtomically(file, contents) {
  * @param {string} entry
  * @param {BuiltModule} built
  */
-function writeEntry(entry, built) {
-  writeAtomically(entry, encodeModule(built));
-  orNothing(() => evict(path.dirname(entry)));
+function* writeEntry(entry, built) {
+  const [bytes, folder, limit] = [encodeModule(built), path.dirname(entry), limitBytes()];
+  writeAtomically(entry, bytes);
+  const written = (writtenSinceEviction.get(folder) ?? Infinity) + bytes.length;
+  const isDue = written > SPARE_SHARE * limit;
+  writtenSinceEviction.set(folder, isDue ? 0 : written);
+  if (isDue) yield* resultOrNothing(evict(folder, (1 - SPARE_SHARE) * limit));
 }
 
 /**

@@ -43,6 +43,9 @@ function valuesOf(flags, pattern) {
   });
 }
 
+/** @param {string[]} flags */
+const includeFoldersOf = (flags) => valuesOf(flags, FOLDER_FLAG);
+
 /**
  * @param {string} name with its quotes or angle brackets
  * @returns {Include}
@@ -92,30 +95,50 @@ class IncludeScan {
   #macroUsers = new Set();
 
   /**
-   * @param {Sources} sources
-   * @param {string[]} [laterFolders] to search after the user's own
+   * What each spelling was found to be in each folder, since most headers are included many times.
+   * @type {Map<string, string[]>}
    */
-  constructor({ source, name, headers, flags }, laterFolders = []) {
-    this.#folders = [...valuesOf(flags, FOLDER_FLAG), ...laterFolders];
+  #found = new Map();
+
+  /**
+   * @param {Sources} sources
+   * @param {string[]} laterFolders
+   */
+  constructor({ source, name, headers, flags }, laterFolders) {
+    this.#folders = [...includeFoldersOf(flags), ...laterFolders];
     this.#sourceFolder = path.dirname(name);
     const macros = valuesOf(flags, MACRO_FLAG).map((macro) => `\n#define ${macro}`);
     this.#texts = [[name, source + macros.join('')], ...headers];
     if (flags.some((flag) => PRECOMPILED_FLAG.test(flag.trim()))) this.isComplete = false;
-    for (const spelling of valuesOf(flags, FILE_FLAG)) {
-      this.#follow('.', { spelling, isQuoted: true });
+  }
+
+  /**
+   * Makes a scan, and pauses after each include.
+   * @param {Sources} sources
+   * @param {string[]} [laterFolders] to search after the user's own
+   */
+  static *of(sources, laterFolders = []) {
+    const scan = new IncludeScan(sources, laterFolders);
+    for (const spelling of valuesOf(sources.flags, FILE_FLAG)) {
+      scan.#follow('.', { spelling, isQuoted: true });
     }
-    for (let done = 0; done < this.#texts.length;) {
-      this.#read(...this.#texts[done++]);
-      if (done === this.#texts.length) this.#guessAtMacros();
+    for (let done = 0; done < scan.#texts.length;) {
+      yield* scan.#read(...scan.#texts[done++]);
+      if (done === scan.#texts.length) yield* scan.#guessAtMacros();
     }
+    return scan;
   }
 
   get hasMacroInclude() {
     return this.#macroUsers.size > 0;
   }
 
-  get hasFolders() {
-    return this.#folders.length > 0;
+  /** @type {(folder: string, spelling: string) => string[]} */
+  #find(folder, spelling) {
+    const key = `${folder}\0${spelling}`;
+    const files = this.#found.get(key) ?? findFile(folder, spelling);
+    this.#found.set(key, files);
+    return files;
   }
 
   /**
@@ -127,7 +150,7 @@ class IncludeScan {
     const folders = isQuoted
       ? [path.dirname(includer), ...this.#folders, this.#sourceFolder]
       : this.#folders;
-    const found = [...new Set(folders)].flatMap((folder) => findFile(folder, spelling));
+    const found = [...new Set(folders)].flatMap((folder) => this.#find(folder, spelling));
     return isNext ? found.filter((file) => file !== includer) : found;
   }
 
@@ -155,7 +178,7 @@ class IncludeScan {
    * @param {string} includer
    * @param {string} text
    */
-  #read(includer, text) {
+  *#read(includer, text) {
     const code = text.replace(LINE_SPLICE, '');
     if (UNPREDICTABLE.test(code)) this.isComplete = false;
     for (const [, , next, name] of code.matchAll(INCLUDE)) {
@@ -166,16 +189,19 @@ class IncludeScan {
       } else {
         this.#follow(includer, parseInclude(name, Boolean(next)));
       }
+      yield;
     }
+    yield;
   }
 
   /** Such a macro is nearly always defined as a file's name, so each of those is tried. */
-  #guessAtMacros() {
+  *#guessAtMacros() {
     if (this.#macroUsers.size === 0) return;
     const definition = RegExp(String.raw`\bdefine\s+\w+[\s=]+(${FILE_NAME})`, 'g');
     const names = this.#texts.flatMap(([, text]) => [...text.matchAll(definition)]);
     for (const includer of this.#macroUsers) {
       for (const [, name] of names) this.#follow(includer, parseInclude(name));
+      yield;
     }
   }
 }
@@ -191,4 +217,5 @@ const redirectIncludes = (text, pathFor) =>
   });
 
 exports.IncludeScan = IncludeScan;
+exports.includeFoldersOf = includeFoldersOf;
 exports.redirectIncludes = redirectIncludes;

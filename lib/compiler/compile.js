@@ -8,21 +8,23 @@ const {
 } = require('../device/compatibility');
 const { checkDevice } = require('../device/device');
 const { describePtx } = require('../kernel/kernel-info');
-const { addon, addonWithoutDriver } = require('../native/addon');
-const { settle } = require('../native/wait');
+const { addonWithoutDriver } = require('../native/addon');
 const { checkOptions, checkSignal, rangeError } = require('../util/check');
+const { inTurns } = require('../util/pacing');
 const { entryFor, keyStillFits, readEntry, writeEntry } = require('./compile-cache');
 const { COMPILE_OPTIONS, makeLinkedRequests, makeRequest } = require('./compile-request');
 const { editSources } = require('./edit-sources');
 const { learnTypes } = require('./learn-types');
 const { link, relocatable, usesDeviceRuntime } = require('./link');
 const { encodeModule } = require('./module-format');
-const { loadBuilt } = require('./module-load');
+const { loadBuilt, loadWhenIdle } = require('./module-load');
 const { compileError, runInBackground, runNow, runSideBySide, textOf } = require('./nvrtc-run');
 const { compilerForDevice, compilerForTarget } = require('./nvrtc-search');
 const { runWithPrelude } = require('./prelude');
 
 /** @import { Target } from '../device/compatibility' */
+/** @import { CompilerOutput } from '../native/native' */
+/** @import { Paced } from '../util/pacing' */
 /** @import { Request } from './compile-request' */
 /** @import { BuiltModule } from './module-format' */
 /** @import { Attempt, Run, Steps } from './nvrtc-run' */
@@ -42,7 +44,7 @@ function* runPastByteOrderMarks(run) {
   const attempt = yield* runWithPrelude(run);
   const { status, log } = attempt.output;
   if (status === 0 || !log.includes('unrecognized token')) return attempt;
-  const edited = editSources(run, (text) => text.replace(/^\uFEFF/, ''));
+  const edited = yield* editSources(run, (text) => text.replace(/^\uFEFF/, ''));
   return edited.headers.length > run.headers.length ? yield* runWithPrelude(edited) : attempt;
 }
 
@@ -100,7 +102,8 @@ function* compileSteps({ templates, flags, ...request }, target, compiler, isFor
  */
 function* compileAndStore(entry, request, target, compiler, isForDevice) {
   const built = yield* compileSteps(request, target, compiler, isForDevice);
-  if (entry && keyStillFits(entry, request, target, compiler)) writeEntry(entry, built);
+  if (entry && (yield* keyStillFits(entry, request, target, compiler)))
+    yield* writeEntry(entry, built);
   return built;
 }
 
@@ -112,11 +115,13 @@ function* compileAndStore(entry, request, target, compiler, isForDevice) {
  * @returns {Steps<BuiltModule | undefined>} undefined if it has to be linked with the device runtime
  */
 function* compileAlone(request, target, compiler, isForDevice) {
-  const entry = entryFor(request, target, compiler);
+  const entry = yield* entryFor(request, target, compiler);
   try {
     // A failure is not cached, so it is the part that followed it which tells not to try again.
     let built = readEntry(entry);
-    const part = built ? undefined : readEntry(entryFor(relocatable(request), target, compiler));
+    const part = built
+      ? undefined
+      : readEntry(yield* entryFor(relocatable(request), target, compiler));
     if (part && usesDeviceRuntime(part)) return undefined;
     built ??= yield* compileAndStore(entry, request, target, compiler, isForDevice);
     return usesDeviceRuntime(built) ? undefined : built;
@@ -139,7 +144,7 @@ function* build(requests, target, isForDevice) {
   if (alone) return alone;
   const parts = [];
   for (const request of requests.map(relocatable)) {
-    const entry = entryFor(request, target, compiler);
+    const entry = yield* entryFor(request, target, compiler);
     const built =
       readEntry(entry) ?? (yield* compileAndStore(entry, request, target, compiler, isForDevice));
     parts.push({ name: request.name, built });
@@ -165,13 +170,33 @@ function* buildForDevice(source, options) {
 }
 
 /**
+ * Takes a build to its next run or its end, without pausing.
  * @template T
  * @param {Steps<T>} steps
+ * @param {CompilerOutput} [output] that of the last run
  */
+function advance(steps, output) {
+  let step = steps.next(/** @type {CompilerOutput} */ (output));
+  while (!step.done && !step.value) step = steps.next();
+  return /** @type {IteratorResult<Run, T>} */ (step);
+}
+
+/** @type {<T>(steps: Steps<T>) => T} */
 function runBlocking(steps) {
-  let step = steps.next();
-  while (!step.done) step = steps.next(runNow(step.value));
+  let step = advance(steps);
+  while (!step.done) step = advance(steps, runNow(step.value));
   return step.value;
+}
+
+/** @type {<T>(steps: Steps<T>, signal?: AbortSignal) => Promise<T>} */
+function runPromised(steps, signal) {
+  /** @returns {Paced<any>} */
+  function* paced() {
+    let step = steps.next();
+    while (!step.done) step = steps.next(yield step.value && runInBackground(step.value, signal));
+    return step.value;
+  }
+  return inTurns(paced(), signal);
 }
 
 /**
@@ -192,11 +217,11 @@ function compile(source, options) {
 function compileAll(recipes, device) {
   const builds = recipes.map(({ source, options }) => {
     const steps = buildForDevice(source, { ...options, device });
-    return { steps, step: steps.next() };
+    return { steps, step: advance(steps) };
   });
   for (let left; (left = builds.filter(({ step }) => !step.done)).length > 0;) {
     const outputs = runSideBySide(left.map(({ step }) => /** @type {Run} */ (step.value)));
-    left.forEach((build, i) => (build.step = build.steps.next(outputs[i])));
+    left.forEach((build, i) => (build.step = advance(build.steps, outputs[i])));
   }
   return builds.map(({ step }) =>
     loadBuilt(/** @type {{ built: BuiltModule }} */ (step.value).built, device),
@@ -210,16 +235,14 @@ function compileAll(recipes, device) {
 async function compileAsync(source, options) {
   const given = checkOptions(options, [...COMPILE_OPTIONS, 'device', 'signal']);
   const signal = checkSignal(given.signal);
-  const steps = buildForDevice(source, given);
-  let step = steps.next();
-  while (!step.done) step = steps.next(await runInBackground(step.value, signal));
-
-  // The driver loads code only when the device is idle, and a kernel's when it is first asked for.
-  const { built, device } = step.value;
-  await settle(addon().waitForDevice(device), signal);
-  const module = loadBuilt(built, device);
-  for (const { symbol } of built.kernels) module.kernel(symbol);
-  return module;
+  const { built, device } = await runPromised(buildForDevice(source, given), signal);
+  function load() {
+    const module = loadBuilt(built, device);
+    // The driver loads a kernel's code only when it is first asked for.
+    for (const { symbol } of built.kernels) module.kernel(symbol);
+    return module;
+  }
+  return loadWhenIdle(device, load, signal);
 }
 
 /**
@@ -245,9 +268,7 @@ function buildModule(source, options) {
 async function buildRecipe({ source, options }, device, compatibility, signal) {
   const target = checkTarget(undefined, compatibility, () => architectureOf(device));
   const steps = build(requestsFor(source, { ...options }), target, false);
-  let step = steps.next();
-  while (!step.done) step = steps.next(await runInBackground(step.value, signal));
-  return encodeModule(step.value);
+  return encodeModule(await runPromised(steps, signal));
 }
 
 exports.buildModule = buildModule;

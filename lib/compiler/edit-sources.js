@@ -13,10 +13,10 @@ const { IncludeScan, redirectIncludes } = require('./compile-includes');
  * @template {Sources} T
  * @param {T} sources
  * @param {(text: string) => string} edit
- * @returns {T}
+ * @returns {Generator<void, T>}
  */
-function editSources(sources, edit) {
-  const scan = new IncludeScan(sources);
+function* editSources(sources, edit) {
+  const scan = yield* IncludeScan.of(sources);
   const inMemory = new Map(sources.headers);
   /** @type {Set<string | undefined>} */
   const edited = new Set();

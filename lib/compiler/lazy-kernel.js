@@ -7,9 +7,7 @@ const fs = require('node:fs');
 const { REPORT_SOURCE } = require('../device/report');
 const { launcherOf } = require('../kernel/kernel');
 const { findView } = require('../memory/operand');
-const { addon } = require('../native/addon');
 const { unscoped } = require('../native/lifetime');
-const { settle } = require('../native/wait');
 const { checkQueue } = require('../stream/stream-argument');
 const { system } = require('../util/system');
 
@@ -159,9 +157,8 @@ class LazyKernel {
     if (this.isLoadedOn(device)) return;
     const { source, options, built } = this.recipe;
     if (built) {
-      // The driver loads code only when the device is idle.
-      await settle(addon().waitForDevice(device), signal);
-      if (!this.#isDisposed) this.launcherOn(device);
+      const load = () => this.#isDisposed || this.launcherOn(device);
+      await require('./module-load').loadWhenIdle(device, load, signal);
       return;
     }
     const module = await require('./compile').compileAsync(source, { ...options, device, signal });

@@ -46,7 +46,8 @@ function* askByName(run, kernels) {
  * @returns {Steps<void>}
  */
 function* askByLinkage(run, kernels) {
-  const { status, ptx } = yield editSources(run, (text) => text.replace(C_LINKAGE, 'extern "C++"'));
+  const edited = yield* editSources(run, (text) => text.replace(C_LINKAGE, 'extern "C++"'));
+  const { status, ptx } = yield edited;
   if (status !== 0) return;
   const known = new Set(kernels.map(({ symbol }) => symbol));
   const renamed = describePtx(textOf(ptx)).filter(({ symbol }) => !known.has(symbol));

@@ -132,7 +132,7 @@ function* link(parts, compiler) {
   const output = yield run;
   if (output.status !== 0) throw linkError(output);
   const built = { ...first, kernels, log, cubin: output.cubin, ptx: Buffer.alloc(0) };
-  if (entry) writeEntry(entry, built);
+  if (entry) yield* writeEntry(entry, built);
   return built;
 }
 

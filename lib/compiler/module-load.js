@@ -9,8 +9,10 @@ const { CUDAModule, makeState } = require('../kernel/module');
 const { checkImage } = require('../kernel/module-image');
 const { addon, versionName } = require('../native/addon');
 const { ADOPT } = require('../native/lifetime');
+const { settle } = require('../native/wait');
 const { hostBytesOf, typeError } = require('../util/check');
 const { explaining } = require('../util/error');
+const { inTurns } = require('../util/pacing');
 const { decodeModule, isBuiltModule } = require('./module-format');
 
 /** @import { BuiltModule } from './module-format' */
@@ -65,5 +67,18 @@ function loadModule(image, options) {
   return isBuiltModule(bytes) ? loadBuilt(decodeModule(bytes), device) : loadImage(device, bytes);
 }
 
+/**
+ * The driver loads code only when the device is idle, and blocks until it is.
+ * @type {<T>(device: number, load: () => T, signal?: AbortSignal) => Promise<T>}
+ */
+function loadWhenIdle(device, load, signal) {
+  function* steps() {
+    yield settle(addon().waitForDevice(device), signal);
+    return load();
+  }
+  return inTurns(steps(), signal);
+}
+
 exports.loadBuilt = loadBuilt;
 exports.loadModule = loadModule;
+exports.loadWhenIdle = loadWhenIdle;

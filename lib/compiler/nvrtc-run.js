@@ -29,9 +29,9 @@ const { adviceFor, errorsIn } = require('./advice');
 /** @typedef {{ run: Run, output: CompilerOutput }} Attempt */
 /**
  * The steps of a build yield each run, so that one text serves the blocking and the
- * promised form.
+ * promised form. Between runs they yield nothing, wherever work on files can pause.
  * @template T
- * @typedef {Generator<Run | LinkRun, T, CompilerOutput>} Steps
+ * @typedef {Generator<Run | LinkRun | void, T, CompilerOutput>} Steps
  */
 
 /** @param {Buffer} bytes */

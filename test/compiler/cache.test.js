@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const cuda = require('cudajs');
 const { inChild, useFolder } = require('../support');
+const { mostStepsInATurn } = require('../support/turns');
 
 describe('the kernel cache', () => {
   const file = useFolder();
@@ -95,5 +96,65 @@ describe('the kernel cache', () => {
       [true, false, true],
     );
     assert.equal(entries().length, 3);
+  });
+
+  /** Entries of another process's, of a kilobyte each. */
+  const fill = (count) =>
+    Array.from({ length: count }, (_, i) =>
+      file(`cache/${String(i).padStart(64, '0')}.cudajs`, 'x'.repeat(1024)),
+    );
+
+  /** Calls `seen` whenever a function of fs is used on one of some files, until `work` is done. */
+  async function watching(name, files, seen, work) {
+    const original = fs[name];
+    fs[name] = (first, ...rest) => (files.includes(first) && seen(), original(first, ...rest));
+    try {
+      await work();
+    } finally {
+      fs[name] = original;
+    }
+  }
+
+  it('is listed once for many new entries, and still stays within its size', async () => {
+    const source = sourceOf('#define VALUE 0');
+    const limit = 45 * cuda.buildModule(source).length;
+    process.env.CUDAJS_CACHE_MB = String(limit / 2 ** 20);
+    fill(Math.ceil(limit / 1024));
+    let listings = 0;
+    await watching(
+      'readdirSync',
+      [file('cache')],
+      () => listings++,
+      () => {
+        for (let value = 1; value <= 7; value++) assert.equal(run(`#define VALUE ${value}`), value);
+      },
+    );
+    assert.equal(listings, 1);
+    assert.ok(entries().reduce((sum, name) => sum + fs.statSync(name).size, 0) <= limit);
+  });
+
+  it('lets the event loop turn while compileAsync lists it', async () => {
+    fs.mkdirSync(file('cache'), { mode: 0o700 });
+    const files = fill(50);
+    const compile = () => cuda.compileAsync(sourceOf('#define VALUE 1'));
+    const most = await mostStepsInATurn((takeStep) =>
+      watching('statSync', files, takeStep, compile),
+    );
+    assert.ok(most >= 1 && most <= 2, `${most} entries in one turn`);
+  });
+
+  it('lets the event loop turn while compileAsync reads headers', async () => {
+    const files = Array.from({ length: 20 }, (_, i) =>
+      fs.realpathSync(file(`headers/${i}.h`, `#define VALUE${i} ${i}`)),
+    );
+    const source = sourceOf(
+      `${files.map((_, i) => `#include "${i}.h"\n`).join('')}#define VALUE VALUE7`,
+    );
+    const compile = () => cuda.compileAsync(source, { includePaths: [file('headers')] });
+    const most = await mostStepsInATurn((takeStep) =>
+      watching('readFileSync', files, takeStep, compile),
+    );
+    assert.ok(most >= 1 && most <= 2, `${most} headers in one turn`);
+    assert.equal(entries().length, 1);
   });
 });
