@@ -3,10 +3,10 @@
 // Resizing, which images.py times in PyTorch too, and JPEG at the pace of a live view.
 
 const assert = require('node:assert/strict');
-const { monitorEventLoopDelay } = require('node:perf_hooks');
 const { scope } = require('cudajs');
 const { decode, encode, resize } = require('cudajs/image');
 const ops = require('cudajs/ops');
+const { watchDelay } = require('../delay');
 const { askPeers, compare } = require('../jobs/compare');
 const { pattern } = require('../jobs/inputs');
 const { atLeast, race } = require('../measure');
@@ -44,18 +44,16 @@ async function* resizing() {
 /** @type {(name: string, run: () => Promise<unknown>) => AsyncGenerator<Row>} */
 async function* atFrameRate(name, run) {
   await run();
-  const delay = monitorEventLoopDelay({ resolution: 1 });
-  delay.enable();
+  const stop = watchDelay();
   const { cudajs } = await race({ cudajs: { run } }, { rounds: FRAMES });
-  delay.disable();
+  const delays = stop(name);
   yield {
     name,
     values: cudajs.map((seconds) => 1000 * seconds),
     unit: 'ms',
     atMost: FRAME_MILLISECONDS,
   };
-  const values = [delay.max / 1e6];
-  yield { name: `${name}: the event loop's longest delay`, values, unit: 'ms', atMost: 5 };
+  yield* delays;
 }
 
 /** @returns {AsyncGenerator<Row>} */

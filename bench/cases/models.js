@@ -6,11 +6,11 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { monitorEventLoopDelay } = require('node:perf_hooks');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { scope } = require('cudajs');
 const { loadModel } = require('cudajs/onnx');
 const ops = require('cudajs/ops');
+const { watchDelay } = require('../delay');
 const { assertAgrees, preparePeers } = require('../jobs/compare');
 const { pattern } = require('../jobs/inputs');
 const { atLeast, race } = require('../measure');
@@ -40,19 +40,14 @@ async function checkModel(name, model, inputs, expected) {
   disposeAll(outputs);
 }
 
-/**
- * The event loop's longest delay during a run, in milliseconds.
- * @type {(model: Model, inputs: Record<string, ops.Tensor>) => Promise<number>}
- */
-async function delayOf(model, inputs) {
-  const delay = monitorEventLoopDelay({ resolution: 1 });
-  delay.enable();
-  // It measures from one tick of its timer to the next.
+/** @type {(name: string, model: Model, inputs: Record<string, ops.Tensor>) => Promise<Row[]>} */
+async function delayOf(name, model, inputs) {
+  const stop = watchDelay();
+  // Its timer has to tick before the run, and after it.
   await sleep(3);
   disposeAll(await model.run(inputs));
   await sleep(3);
-  delay.disable();
-  return delay.max / 1e6;
+  return stop(name);
 }
 
 /** @type {(key: string, title: string, inputsFor: Inputs) => ReturnType<PreparedGroup>} */
@@ -75,10 +70,8 @@ async function* timeModel(ask, file, title, inputsFor) {
       const [name, batch] = [`${title}, batch ${row}`, parseInt(row)];
       const wide = scope(() => inputsFor(batch, 'float32'));
       const inputs = scope(() => inputsFor(batch, 'float16'));
-      if (!row.endsWith('at once')) {
-        const first = `${title}, batch ${batch}, first run: the event loop's longest delay`;
-        yield { name: first, values: [await delayOf(half, inputs)], unit: 'ms', atMost: 5 };
-      }
+      if (!row.endsWith('at once'))
+        yield* await delayOf(`${title}, batch ${batch}, first run`, half, inputs);
       await checkModel(`${name}, float32`, whole, wide, peer.expected);
       await checkModel(name, half, inputs, peer.expected);
 

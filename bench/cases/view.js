@@ -6,11 +6,11 @@ const assert = require('node:assert/strict');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
-const { monitorEventLoopDelay } = require('node:perf_hooks');
 const cuda = require('cudajs');
 const { decode } = require('cudajs/image');
 const { createViewer } = require('cudajs/view');
 const { VALUES_PER_POINT, makeGalaxy } = require('../../examples/share-and-render/points');
+const { watchDelay } = require('../delay');
 
 /** @import { Row } from '../measure' */
 
@@ -65,16 +65,17 @@ async function* view() {
   await once(watcher, 'message');
   const report = once(watcher, 'message');
 
-  const delay = monitorEventLoopDelay({ resolution: 1 });
   const start = Date.now() + 1000 * WARM_UP_SECONDS;
   const drawn = [];
+  let stop;
+  let delays;
   for await (const { time, transform } of viewer) {
     const now = Date.now();
     if (now >= start + 1000 * SECONDS) {
-      delay.disable();
+      delays = stop?.('Meanwhile', { withPercentile: true });
       break;
     }
-    if (now >= start) delay.enable();
+    if (now >= start) stop ??= watchDelay();
     drawn.push(now);
     const options = { layout: { position: 3, color: 3 }, transform };
     viewer.renderer.clear().drawPoints(scene.move(time / 5), { ...options, blend: 'add' });
@@ -90,7 +91,7 @@ async function* view() {
     'No galaxy came',
   );
   picture.dispose();
-  assert.ok(delay.count > 0, 'The event loop was never sampled');
+  assert.ok(delays, 'No frame was drawn after warming up');
 
   const rate = { unit: 'frames a second', atLeast: TARGET_RATE };
   yield {
@@ -103,18 +104,7 @@ async function* view() {
     values: countBySecond(arrivals, start),
     ...rate,
   };
-  // These include the millisecond of the timer that takes the samples.
-  for (const [name, nanoseconds] of Object.entries({
-    '99th percentile': delay.percentile(99),
-    longest: delay.max,
-  })) {
-    yield {
-      name: `Event loop's delay meanwhile, ${name}`,
-      values: [nanoseconds / 1e6],
-      unit: 'ms',
-      atMost: 5,
-    };
-  }
+  yield* delays;
 }
 
 module.exports = { view };
