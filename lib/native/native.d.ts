@@ -184,9 +184,10 @@ export interface Native {
   eventSynchronize(event: Id): void;
   eventElapsed(start: Id, end: Id): number;
 
-  waitForStream(stream: Id): Id;
-  waitForEvent(event: Id): Id;
-  waitForDevice(device: number): Id;
+  /** These three give 0 if the work ends within `microseconds`. */
+  waitForStream(stream: Id, microseconds?: number): Id;
+  waitForEvent(event: Id, microseconds?: number): Id;
+  waitForDevice(device: number, microseconds?: number): Id;
   waitForMemory(memory: Id, stream?: Id): Id;
   transferUnattended(transfer: Id, bytes: Bytes): Id;
   waitForTransfer(transfer: Id): Id;
