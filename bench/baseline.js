@@ -33,6 +33,7 @@ module.exports = {
   ncclAllReduce: bind('nccl_all_reduce', 'word, word, word, word, int'),
   ncclJoin: bind('nccl_join', 'const char *, const void *, int'),
   ncclLeave: bind('nccl_leave', ''),
+  openAndMeasure: bind('open_and_measure', 'const void *, void *'),
   openHandle: bind('open_handle', 'const void *, void *'),
   replay: bind('replay', 'word, word, int'),
   roundTrip: bind('round_trip', 'word, word, word, float, int, void *, const void *, int'),

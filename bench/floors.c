@@ -3,6 +3,7 @@
 #include <node_api.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "baseline.h"
 #include "copy/host_copy.h"
@@ -43,6 +44,16 @@ EXPORT CUresult stage_blindly(CUdeviceptr to, const void *from, size_t bytes, vo
   stage_pieces(&staging);
   for (int i = 0; i < started; i++) pthread_join(threads[i], NULL);
   return status ? status : cu.cuStreamSynchronize(NULL);
+}
+
+// A handle does not say how large its memory is, and an array cannot be checked without that.
+EXPORT CUresult open_and_measure(const void *bytes, CUdeviceptr *address) {
+  CUipcMemHandle handle;
+  memcpy(&handle, bytes, sizeof handle);
+  CUresult status = cu.cuIpcOpenMemHandle(address, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+  CUdeviceptr base;
+  size_t size;
+  return status ? status : cu.cuMemGetAddressRange(&base, &size, *address);
 }
 
 static void *as_handle(double number) {

@@ -94,14 +94,15 @@ async function* launches() {
     targets: [atLeast(0.85, 'C')],
   };
 
-  const [own, bare] = [false, true].map((isBare) =>
-    Array.from({ length: 5 }, () => inNewProcess(timeFirstAwaits, { args: [isBare] })),
+  const [own, bareWait, bare] = [[], ['wait'], ['launch', 'wait']].map((parts) =>
+    Array.from({ length: 5 }, () => inNewProcess(timeFirstAwaits, { args: [parts] })),
   );
   yield {
     name: "The same, in a program's first 2,000",
     samples: {
       cudajs: own.map(([seconds]) => seconds),
       C: own.map(([, seconds]) => seconds),
+      'a checked launch and a bare wait': bareWait.map(([seconds]) => seconds),
       [BARE]: bare.map(([seconds]) => seconds),
     },
     targets: [atLeast(0.75, 'C')],
@@ -110,9 +111,10 @@ async function* launches() {
 
 /**
  * C goes first, so that the driver is warm and only the JavaScript is cold.
- * @param {boolean} isBare
+ * @param {string[]} bareParts those that the bare addon does in place of cudajs
  */
-async function timeFirstAwaits(isBare) {
+async function timeFirstAwaits(bareParts) {
+  const [isLaunchBare, isWaitBare] = ['launch', 'wait'].map((part) => bareParts.includes(part));
   const { bare } = require(`${process.cwd()}/bench/baseline`);
   const { BY, LENGTH, prepareLaunches } = require(`${process.cwd()}/bench/launches`);
   const { y, x, add, stream, config, raw, inC, checked } = prepareLaunches();
@@ -122,9 +124,9 @@ async function timeFirstAwaits(isBare) {
   inC(count, 1);
   const middle = performance.now();
   for (let i = 0; i < count; i++) {
-    if (isBare) bare.launch(raw[0], raw[1], raw[2], raw[3], BY, LENGTH);
+    if (isLaunchBare) bare.launch(raw[0], raw[1], raw[2], raw[3], BY, LENGTH);
     else add.launch(config, y, x, BY, LENGTH);
-    await (isBare ? bare.spin(raw[1]) : stream.finished());
+    await (isWaitBare ? bare.spin(raw[1]) : stream.finished());
   }
   const end = performance.now();
   checked(3 * count).check();

@@ -52,6 +52,15 @@ async function* ipc() {
         arrays.map((array) => array[0]),
         Array(HANDLES).fill(7),
       );
+    /** @param {(...args: unknown[]) => void} open */
+    const inC = (open) => ({
+      before,
+      run: () => bytes.forEach((handle, i) => open(handle, addresses[i])),
+      check: () =>
+        expectSevens(
+          addresses.map(([ptr]) => new Uint8Buffer({ ptr: Number(ptr), byteLength: 1 })),
+        ),
+    });
     yield {
       name: 'Open an IPC handle, 256 MiB',
       samples: await race(
@@ -61,14 +70,8 @@ async function* ipc() {
             run: () => (opened = handles.map((handle) => Uint8Buffer.fromIpcHandle(handle))),
             check: () => expectSevens(opened),
           },
-          C: {
-            before,
-            run: () => bytes.forEach((handle, i) => c.openHandle(handle, addresses[i])),
-            check: () =>
-              expectSevens(
-                addresses.map(([ptr]) => new Uint8Buffer({ ptr: Number(ptr), byteLength: 1 })),
-              ),
-          },
+          C: inC(c.openHandle),
+          'C, asking for the size': inC(c.openAndMeasure),
         },
         { operations: HANDLES, warmUps: 10 },
       ),
