@@ -1,5 +1,5 @@
 // An NCCL communicator. JavaScript submits requests, and the communicator's progress thread makes
-// every call to NCCL.
+// every call to NCCL but the last.
 #pragma once
 
 #include "memory/memory.h"
@@ -44,7 +44,10 @@ typedef struct {
   // The stream for requests that name none, so that waiting for a peer holds up no other work.
   stream_t *stream;
   atomic_bool is_disposed;
-  // In place from when the progress thread starts until it has left NCCL.
+  // What a closing communicator hands to the thread that destroys it, and that thread's answer.
+  ncclComm_t finalized;
+  atomic_bool is_destroyed;
+  // In place from when the progress thread starts until NCCL has been left.
   reset_blocker_t reset_blocker;
   // Guarded by the progress threads' lock.
   link_t requests;

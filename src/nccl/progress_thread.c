@@ -25,6 +25,8 @@ typedef struct {
   communicator_t *communicator;
   ncclComm_t handle;
   bool has_left;
+  // Whether another thread has taken over the handle, and the lifting of the block on resets.
+  bool has_destroyer;
   CUevent finished;
   int64_t started_at;
   int64_t timeout_us;
@@ -63,6 +65,14 @@ static bool is_wanted(progress_t *progress) {
          give_up(progress, OUTCOME_DISPOSED, NULL);
 }
 
+// Call this between polls. False means that the request's time is up.
+static bool pause_in_time(progress_t *progress) {
+  int64_t age = os_now_us() - progress->started_at;
+  if (age > progress->timeout_us) return give_up(progress, OUTCOME_TIMED_OUT, NULL);
+  if (age / AGE_DIVISOR >= SHORTEST_SLEEP_US) os_sleep_us(MIN(age / AGE_DIVISOR, LONGEST_SLEEP_US));
+  return true;
+}
+
 // Waits for NCCL to finish the last call, and then for the event, if there is one.
 static bool await_completion(progress_t *progress, CUevent event) {
   const nccl_t *nccl = &progress->communicator->nccl;
@@ -77,11 +87,7 @@ static bool await_completion(progress_t *progress, CUevent event) {
       return false;
     }
     if (!event && state == ncclSuccess) return true;
-
-    int64_t age = os_now_us() - progress->started_at;
-    if (age > progress->timeout_us) return give_up(progress, OUTCOME_TIMED_OUT, NULL);
-    if (age / AGE_DIVISOR >= SHORTEST_SLEEP_US)
-      os_sleep_us(MIN(age / AGE_DIVISOR, LONGEST_SLEEP_US));
+    if (!pause_in_time(progress)) return false;
   }
   return false;
 }
@@ -153,10 +159,51 @@ static void operate(progress_t *progress, const request_t *request) {
   }
 }
 
-// Sends what NCCL still holds for the peers.
+// The thread holds the communicator, and the process waits for it at exit.
+static bool start_thread(const char *name, void *(*run)(void *), communicator_t *communicator) {
+  os_lock(&mutex);
+  bool started = os_start_thread(name, run, object_retain(communicator));
+  running += started;
+  os_unlock(&mutex);
+  if (!started) object_release(communicator);
+  return started;
+}
+
+static void *end_thread(communicator_t *communicator) {
+  driver_lock_shared_in_background();
+  object_release(communicator);
+  driver_unlock();
+  os_lock(&mutex);
+  running--;
+  os_wake_all(&changed);
+  os_unlock(&mutex);
+  return NULL;
+}
+
+static void *run_destroyer(void *data) {
+  communicator_t *communicator = data;
+  thread_allow_during_captures();
+  driver.cuCtxSetCurrent(communicator->object.context->handle);
+  communicator->nccl.ncclCommDestroy(communicator->finalized);
+  context_unblock_reset(&communicator->reset_blocker);
+  communicator->is_destroyed = true;
+  return end_thread(communicator);
+}
+
+// Sends what NCCL still holds for the peers. A kernel ends before its last bytes have gone out, and
+// an abort would drop those even after ncclCommFinalize. Only ncclCommDestroy waits for them. That
+// cannot be interrupted, so it runs on a thread which this one can give up on.
 static void flush(progress_t *progress) {
-  if (check_nccl(progress, progress->communicator->nccl.ncclCommFinalize(progress->handle))) {
-    await_completion(progress, NULL);
+  communicator_t *communicator = progress->communicator;
+  if (!check_nccl(progress, communicator->nccl.ncclCommFinalize(progress->handle)) ||
+      !await_completion(progress, NULL)) {
+    return;
+  }
+  communicator->finalized = progress->handle;
+  progress->has_destroyer = start_thread("cudajs-nccl-end", run_destroyer, communicator);
+  if (!progress->has_destroyer) give_up(progress, OUTCOME_FAILED, "no thread could be started");
+  while (progress->has_destroyer && !communicator->is_destroyed) {
+    if (!is_wanted(progress) || !pause_in_time(progress)) return;
   }
 }
 
@@ -164,9 +211,11 @@ static void flush(progress_t *progress) {
 static void leave(progress_t *progress) {
   communicator_t *communicator = progress->communicator;
   if (progress->has_left) return;
-  if (progress->handle) communicator->nccl.ncclCommAbort(progress->handle);
+  if (!progress->has_destroyer) {
+    if (progress->handle) communicator->nccl.ncclCommAbort(progress->handle);
+    context_unblock_reset(&communicator->reset_blocker);
+  }
   if (progress->finished) driver.cuEventDestroy(progress->finished);
-  context_unblock_reset(&communicator->reset_blocker);
   progress->has_left = true;
 }
 
@@ -216,26 +265,16 @@ static void *run_progress_thread(void *data) {
 
   driver_lock_shared_in_background();
   leave(&progress);
-  object_release(progress.communicator);
   driver_unlock();
-  os_lock(&mutex);
-  running--;
-  os_wake_all(&changed);
-  os_unlock(&mutex);
-  return NULL;
+  return end_thread(progress.communicator);
 }
 
 bool progress_thread_start(call_t *call, communicator_t *communicator) {
-  os_lock(&mutex);
-  bool started = os_start_thread("cudajs-nccl", run_progress_thread, object_retain(communicator));
-  running += started;
-  if (started) {
-    context_block_reset(communicator->object.context, &communicator->reset_blocker,
-                        "its communicators have closed");
-  }
-  os_unlock(&mutex);
-  if (!started) object_release(communicator);
-  return started || fail_no_thread(call);
+  context_block_reset(communicator->object.context, &communicator->reset_blocker,
+                      "its communicators have closed");
+  if (start_thread("cudajs-nccl", run_progress_thread, communicator)) return true;
+  context_unblock_reset(&communicator->reset_blocker);
+  return fail_no_thread(call);
 }
 
 void progress_thread_submit(communicator_t *communicator, request_t *request) {

@@ -59,6 +59,21 @@ describe('a communicator of two processes', () => {
     });
   }
 
+  itWithNccl('gives up closing when a rank never takes what was sent to it', async () => {
+    const [sender, silent] = await startRanks(async ({ cuda, assert, receive }) => {
+      const comm = await require('cudajs/nccl').Communicator.fromEnvironment({ timeout: 10_000 });
+      const first = new cuda.Uint8Buffer(1);
+      await (comm.rank ? comm.recv(first, 0) : comm.send(first, 1));
+      if (comm.rank === 1) return receive();
+      // Which of the two waits depends on how much the system's sockets hold.
+      const sending = comm.send(new cuda.Uint8Buffer(4 * 2 ** 20), 1).then(() => comm.close());
+      await sending.catch((error) => assert.equal(error.code, 'ERR_CUDAJS_TIMEOUT'));
+      assert.equal(comm.disposed, true);
+    });
+    await sender.done.finally(() => silent.send('go'));
+    await silent.done;
+  });
+
   itWithNccl('gives up on a rank that never joins', () =>
     inRanks(
       ({ assert }) =>
