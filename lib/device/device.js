@@ -174,7 +174,7 @@ class CUDADevice {
 
   /** @param {unknown} [options] */
   finished(options) {
-    return finished(options, coverageOf(this.#id), (spin) => addon().waitForDevice(this.#id, spin));
+    return finished(options, coverageOf(this.#id), () => addon().waitForDevice(this.#id));
   }
 
   reset() {

@@ -6,7 +6,7 @@
 // were computed from it. Launches that have nothing to do with any check leave no record at all.
 
 const { addon } = require('../native/addon');
-const { spinOrSettle } = require('../native/wait');
+const { endsAtOnce, settle } = require('../native/wait');
 const { checkOptions, checkSignal } = require('../util/check');
 const { hasReport, readReport } = require('./report');
 
@@ -204,12 +204,13 @@ function throwIfCoveredFailed(coverage) {
  * The body of every `finished()` method.
  * @param {unknown} options
  * @param {Coverage | undefined} coverage
- * @param {(microseconds: number) => number} startWait
+ * @param {() => number} startWait
  */
 async function finished(options, coverage, startWait) {
   const signal = checkSignal(checkOptions(options, ['signal']).signal);
+  const id = startWait();
   // It awaits either way, so that a failure reaches every wait that began along with this one.
-  await spinOrSettle(startWait, signal);
+  await (!signal && endsAtOnce(id) ? undefined : settle(id, signal));
   if (coverage) throwIfCoveredFailed(coverage);
 }
 

@@ -184,10 +184,9 @@ export interface Native {
   eventSynchronize(event: Id): void;
   eventElapsed(start: Id, end: Id): number;
 
-  /** These three give 0 if the work ends within `microseconds`. */
-  waitForStream(stream: Id, microseconds?: number): Id;
-  waitForEvent(event: Id, microseconds?: number): Id;
-  waitForDevice(device: number, microseconds?: number): Id;
+  waitForStream(stream: Id): Id;
+  waitForEvent(event: Id): Id;
+  waitForDevice(device: number): Id;
   waitForMemory(memory: Id, stream?: Id): Id;
   transferUnattended(transfer: Id, bytes: Bytes): Id;
   waitForTransfer(transfer: Id): Id;

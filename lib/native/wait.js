@@ -3,7 +3,7 @@
 // Turns the addon's waits into promises. A short wait is polled from the event loop, which is
 // quickest; a longer one goes to the addon's poller thread, which costs no CPU here.
 
-const { inNextTurn, nextTurn, now } = require('../util/clock');
+const { inNextTurn, now } = require('../util/clock');
 const { addon, waitListeners } = require('./addon');
 
 const POLL_MILLISECONDS = 0.05;
@@ -30,8 +30,6 @@ const polled = new Set();
 const bySignal = new WeakMap();
 let isPollScheduled = false;
 let lastTurn = -Infinity;
-/** @type {Promise<void> | undefined} */
-let comingTurn;
 
 /** @param {Waiter} waiter */
 function forget(waiter) {
@@ -116,23 +114,21 @@ function settle(id, signal, pollMilliseconds = POLL_MILLISECONDS) {
   });
 }
 
-function noteTurn() {
-  lastTurn = now();
-  comingTurn = undefined;
-}
-
 /**
- * Starts a wait, and gives what to await for it. Short work ends within a spin, so a loop that awaits
- * one such piece after another needs no wait at all, and only now and then a turn of the event loop.
- * @param {(microseconds: number) => number} start gives 0 if the work has ended within that time
- * @param {AbortSignal} [signal]
+ * For a loop that awaits one short piece of work after another. If the wait ends at once, this
+ * releases it and gives true. Otherwise the caller has to settle it, and that reports any failure.
+ * @param {number} id
  */
-function spinOrSettle(start, signal) {
-  const id = start(signal || isPollScheduled ? 0 : SPIN_MICROSECONDS);
-  if (id !== 0) return settle(id, signal);
-  if (now() - lastTurn > TURN_MILLISECONDS) comingTurn ??= nextTurn().then(noteTurn);
-  return comingTurn;
+function endsAtOnce(id) {
+  if (isPollScheduled || now() - lastTurn > TURN_MILLISECONDS) return false;
+  try {
+    if (!addon().waitPoll(id, SPIN_MICROSECONDS)) return false;
+  } catch {
+    return false;
+  }
+  addon().release(id);
+  return true;
 }
 
+exports.endsAtOnce = endsAtOnce;
 exports.settle = settle;
-exports.spinOrSettle = spinOrSettle;

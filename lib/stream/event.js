@@ -104,8 +104,8 @@ class CUDAEvent extends Resource {
   /** @param {unknown} [options] */
   finished(options) {
     const { coverage } = this.#state;
-    return finished(options, coverage && renewed(coverage), (spin) =>
-      addon().waitForEvent(this.#state.liveId(), spin),
+    return finished(options, coverage && renewed(coverage), () =>
+      addon().waitForEvent(this.#state.liveId()),
     );
   }
 

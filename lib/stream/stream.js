@@ -220,7 +220,7 @@ class CUDAStream extends StreamHolder {
 
   /** @param {unknown} [options] */
   finished(options) {
-    return finished(options, this.#coverage, (spin) => addon().waitForStream(this.#id, spin));
+    return finished(options, this.#coverage, () => addon().waitForStream(this.#id));
   }
 
   /**

@@ -79,8 +79,28 @@ bool wait_poll(wait_t *wait, uint64_t pass) {
   return settled;
 }
 
-static int64_t arg_patience(call_t *call, int index) {
-  return arg_is_given(call, index) ? arg_uint(call, index) : 0;
+// Spinning on cuStreamQuery first, to save the event, makes a short wait no faster.
+static napi_value for_stream(call_t *call) {
+  stream_t *stream = arg_stream(call, 0);
+  wait_t *wait = wait_create(call);
+  // A new ticket also covers work that was queued on the raw handle.
+  if (wait) wait_add_stream(call, stream, stream_issue(stream), wait);
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+static napi_value for_event(call_t *call) {
+  event_t *event = arg_event(call, 0);
+  wait_t *wait = wait_create(call);
+  if (wait) wait->event = object_retain(event);
+  return table_add(call, wait, NULL, NO_COST);
+}
+
+static napi_value for_device(call_t *call) {
+  device_t *device = arg_device(call, 0);
+  wait_t *wait = wait_create(call);
+  context_t *context = wait ? context_find(device) : NULL;
+  if (context) streams_visit(call, context, wait_add_stream, wait);
+  return table_add(call, wait, NULL, NO_COST);
 }
 
 static bool poll_for(wait_t *wait, int64_t microseconds) {
@@ -91,51 +111,10 @@ static bool poll_for(wait_t *wait, int64_t microseconds) {
   return true;
 }
 
-// The next three bindings may be given some microseconds to spin for. If the work ends well within
-// those, there is nothing to wait for, and they give 0 in place of a wait.
-static napi_value add_unless_over(call_t *call, wait_t *wait, int64_t patience) {
-  if (call->failed || !patience || !poll_for(wait, patience) || wait->status != CUDA_SUCCESS)
-    return table_add(call, wait, NULL, NO_COST);
-  object_release(wait);
-  return make_number(call, 0);
-}
-
-// waitForStream(stream, microseconds?)
-static napi_value for_stream(call_t *call) {
-  stream_t *stream = arg_stream(call, 0);
-  int64_t patience = arg_patience(call, 1);
-  // The spin asks the stream itself, since an event would add a fifth to the time of a short
-  // kernel.
-  for (int64_t deadline = os_now_us() + patience; !call->failed && os_now_us() < deadline;) {
-    if (stream_query(call, stream)) return make_number(call, 0);
-  }
-  wait_t *wait = wait_create(call);
-  // A new ticket also covers work that was queued on the raw handle.
-  if (wait) wait_add_stream(call, stream, stream_issue(stream), wait);
-  return table_add(call, wait, NULL, NO_COST);
-}
-
-// waitForEvent(event, microseconds?)
-static napi_value for_event(call_t *call) {
-  event_t *event = arg_event(call, 0);
-  wait_t *wait = wait_create(call);
-  if (wait) wait->event = object_retain(event);
-  return add_unless_over(call, wait, arg_patience(call, 1));
-}
-
-// waitForDevice(device, microseconds?)
-static napi_value for_device(call_t *call) {
-  device_t *device = arg_device(call, 0);
-  wait_t *wait = wait_create(call);
-  context_t *context = wait ? context_find(device) : NULL;
-  if (context) streams_visit(call, context, wait_add_stream, wait);
-  return add_unless_over(call, wait, arg_patience(call, 1));
-}
-
 // waitPoll(wait, microseconds?): whether it ends within that time. Throws if it ended in a failure.
 static napi_value poll_briefly(call_t *call) {
   wait_t *wait = resource_get(call, call->args[0], &wait_class);
-  int64_t patience = arg_patience(call, 1);
+  int64_t patience = arg_is_given(call, 1) ? arg_uint(call, 1) : 0;
   if (call->failed) return NULL;
   if (wait->job) return make_bool(call, wait->job->is_done);
 

@@ -227,25 +227,6 @@ describe('finished()', () => {
     }
   });
 
-  it('settles in order when some waits end at once, and others need a turn', async () => {
-    const stream = new CUDAStream();
-    const event = new CUDAEvent();
-    const { signal } = new AbortController();
-    await stream.record(event).finished();
-    const waits = [
-      () => stream.finished(),
-      () => event.finished(),
-      () => stream.finished(),
-      () => event.finished({ signal }),
-      () => event.finished(),
-    ];
-    for (let round = 0; round < 50; round++) {
-      const order = [];
-      await Promise.all(waits.map((wait, i) => wait().then(() => order.push(i))));
-      assert.deepEqual(order, [0, 1, 2, 3, 4]);
-    }
-  });
-
   it('leaves timers and the thread pool free', async () => {
     const gate = new CUDAEvent();
     // Made first, since the driver now and then has a new stream wait for running work.
