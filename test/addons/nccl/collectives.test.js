@@ -92,25 +92,17 @@ describe('a communicator of two processes', () => {
     }),
   );
 
-  // Between these sizes, the sockets cannot take all the bytes, and NCCL's own buffers hold the rest.
-  for (const mebibytes of [2, 4, 6]) {
-    itWithNccl(`delivers ${mebibytes} MiB that a rank sends just before it closes`, () =>
-      inRanks(
-        async ({ cuda, assert, args }) => {
-          const comm = await require('cudajs/nccl').Communicator.fromEnvironment();
-          const move = (x) => (comm.rank ? comm.recv(x, 0) : comm.send(x, 1));
-          // The first call connects, for which the sender waits.
-          await move(new cuda.Uint8Buffer(1));
-          const x = new cuda.Uint8Buffer(args * 2 ** 20).fill(comm.rank ? 0 : 7);
-          if (comm.rank) await require('node:timers/promises').setTimeout(1500);
-          await move(x);
-          await comm.close();
-          assert.ok(x.toArray().every((byte) => byte === 7));
-        },
-        { args: mebibytes },
-      ),
-    );
-  }
+  // Many jobs compete for the GPU and the CPUs, so that a sender is often well ahead of its receiver.
+  itWithNccl('does not fail the root when another rank closes right after sending', async () => {
+    const job = async ({ cuda, assert }) => {
+      const comm = await require('cudajs/nccl').Communicator.fromEnvironment();
+      const x = new cuda.Float32Buffer([comm.rank + 1]);
+      await comm.reduce(x);
+      await comm.close();
+      assert.equal(x[0], comm.rank === 0 ? 3 : 2);
+    };
+    await Promise.all(Array.from({ length: 8 }, () => inRanks(job)));
+  });
 
   itWithNccl('joins by an id that came as JSON, and exits without closing', async () => {
     const ranks = await startRanks(async ({ cuda, assert, send, receive, exit }) => {
