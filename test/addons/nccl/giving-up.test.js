@@ -61,13 +61,15 @@ describe('a communicator of two processes', () => {
 
   itWithNccl('gives up closing when a rank never takes what was sent to it', async () => {
     const [sender, silent] = await startRanks(async ({ cuda, assert, receive }) => {
+      // With these, NCCL's own buffer holds the whole message, which the system's sockets do not.
+      Object.assign(process.env, { NCCL_BUFFSIZE: 2 ** 26, NCCL_P2P_NET_CHUNKSIZE: 2 ** 23 });
       const comm = await require('cudajs/nccl').Communicator.fromEnvironment({ timeout: 10_000 });
       const first = new cuda.Uint8Buffer(1);
       await (comm.rank ? comm.recv(first, 0) : comm.send(first, 1));
-      if (comm.rank === 1) return receive();
-      // Which of the two waits depends on how much the system's sockets hold.
-      const sending = comm.send(new cuda.Uint8Buffer(4 * 2 ** 20), 1).then(() => comm.close());
-      await sending.catch((error) => assert.equal(error.code, 'ERR_CUDAJS_TIMEOUT'));
+      // A communicator that was collected would close its sockets, and so end the wait.
+      if (comm.rank === 1) return receive().then(() => comm.dispose());
+      await comm.send(new cuda.Uint8Buffer(2 ** 24), 1);
+      await assert.rejects(comm.close(), { code: 'ERR_CUDAJS_TIMEOUT' });
       assert.equal(comm.disposed, true);
     });
     await sender.done.finally(() => silent.send('go'));
